@@ -1,0 +1,50 @@
+import { AbiCoder, id } from 'ethers';
+import { CONTRACTS } from '../addresses.js';
+import type { Anvil } from '../anvil.js';
+import { burnMessage, FAST, FINALIZED, genericMessage, readBurn, readHeader } from '../messages.js';
+import type { IrisEntry } from './entries.js';
+
+export interface FastTerms {
+  /** In basis points; may have a fraction. */
+  feeBps: number;
+  /** How many Ethereum blocks a fast attestation lasts. */
+  validForBlocks: number;
+}
+
+export interface Chains {
+  ethereum: Anvil;
+  /** By CCTP domain. */
+  sources: Map<number, Anvil>;
+}
+
+const MESSAGE_SENT = id('MessageSent(bytes)');
+
+/** The messages that a source transaction sent, with the fields that the chain leaves zero filled in. */
+export async function observe(chains: Chains, domain: number, txHash: string, terms: FastTerms): Promise<IrisEntry[]> {
+  if (!/^0x[0-9a-f]{64}$/.test(txHash)) return [];
+  const receipt = await chains.sources.get(domain)?.receipt(txHash);
+  if (!receipt) return [];
+
+  const expirationBlock = BigInt((await chains.ethereum.blockNumber()) + terms.validForBlocks);
+  return receipt.logs
+    .filter((log) => log.address === CONTRACTS.transmitter.toLowerCase() && log.topics[0] === MESSAGE_SENT)
+    .map((log, index) => {
+      const sent = String(AbiCoder.defaultAbiCoder().decode(['bytes'], log.data)[0]);
+      return fillIn(sent, id(`${domain} ${txHash} ${index}`), terms.feeBps, expirationBlock);
+    });
+}
+
+function fillIn(sent: string, nonce: string, feeBps: number, expirationBlock: bigint): IrisEntry {
+  const finalized = { nonce, finalityThresholdExecuted: FINALIZED };
+  const burn = readBurn(sent);
+  if (!burn) {
+    const header = readHeader(sent);
+    return { message: genericMessage({ ...header, ...finalized }, header?.body) };
+  }
+
+  const standard = { message: burnMessage({ ...burn, ...finalized }) };
+  if (burn.minFinalityThreshold > FAST) return standard;
+  const feeExecuted = (burn.amount * BigInt(Math.round(feeBps * 100))) / 1_000_000n;
+  if (feeExecuted > burn.maxFee) return { ...standard, delayReason: 'insufficient_fee' };
+  return { message: burnMessage({ ...burn, nonce, finalityThresholdExecuted: FAST, feeExecuted, expirationBlock }) };
+}

@@ -1,0 +1,54 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer, Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+
+export interface Supervised {
+  child: ChildProcessByStdio<null, Readable, Readable>;
+  /** The exit code, or null after death by a signal. */
+  exited: Promise<number | null>;
+}
+
+/** How long to wait for the last output after an exit. A grandchild can hold the pipes open for good. */
+const DRAIN_MS = 250;
+
+/**
+ * Spawns a process that does not outlive this one. It gets a process group of its own, so that Ctrl-C reaches only
+ * the parent, which can then stop its children in order.
+ */
+export function supervise(
+  command: string,
+  args: string[],
+  options: { cwd?: string; env?: NodeJS.ProcessEnv } = {},
+): Supervised {
+  const child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const exited = new Promise<number | null>((resolve, reject) => {
+    child.once('error', reject);
+    child.once('close', resolve);
+    child.once('exit', (code) => setTimeout(resolve, DRAIN_MS, code).unref());
+  });
+  if (child.pid !== undefined) child.once('exit', watchOver(child.pid));
+  return { child, exited };
+}
+
+/**
+ * Exit handlers do not run after SIGKILL, but the kernel always closes a dead process's pipes. So a shell waits on one,
+ * and ends `pid` if it closes without a word. Returns the function that stands the shell down.
+ */
+function watchOver(pid: number): () => void {
+  const script = 'read -r _ || { kill -TERM "$0"; kill -CONT "$0"; }';
+  const shell = spawn('/bin/sh', ['-c', script, String(pid)], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  const ignore = () => undefined;
+  shell.on('error', ignore).unref();
+  shell.stdin.on('error', ignore);
+  if (shell.stdin instanceof Socket) shell.stdin.unref();
+  return () => shell.stdin.end('\n');
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
