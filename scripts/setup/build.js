@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inProject, run, say } from './shell.js';
+
+const STAMP = inProject('dist', '.build-stamp');
+const SOURCES = ['src', 'sandbox', 'abi', 'scripts/compile-contracts.js'];
+const CONFIGS = /^(package(-lock)?|nest-cli|tsconfig.*)\.json$/;
+
+export function ensureBuild() {
+  // Taken before the build, so that a file saved while it runs causes another.
+  const inputs = hashInputs();
+  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === stamp(inputs)) return;
+  say('building');
+  rmSync(STAMP, { force: true });
+  run('npm run --silent build');
+  writeFileSync(STAMP, stamp(inputs));
+}
+
+/** The entry point's time reveals a build that was made by hand, from inputs unknown. */
+function stamp(inputs) {
+  return `${inputs} ${statSync(inProject('dist', 'main.js'), { throwIfNoEntry: false })?.mtimeMs}\n`;
+}
+
+/** Contents rather than times, which miss a deleted file and change on every checkout. */
+function hashInputs() {
+  const configs = readdirSync(inProject()).filter((name) => CONFIGS.test(name));
+  const hash = createHash('sha256');
+  for (const file of [...SOURCES, ...configs].flatMap(filesUnder).sort()) {
+    hash.update(`${file}\0`).update(readFileSync(inProject(file)));
+  }
+  return hash.digest('hex');
+}
+
+function filesUnder(path) {
+  const entry = statSync(inProject(path), { throwIfNoEntry: false });
+  if (!entry?.isDirectory()) return entry?.isFile() ? [path] : [];
+  return readdirSync(inProject(path)).flatMap((name) => filesUnder(join(path, name)));
+}
