@@ -1,0 +1,100 @@
+import { type Call, type Handler, quantity, refusal, type Reply, type Upstream } from './rpc.js';
+
+/** How the chain looks through the proxy. Transactions still go to the real head. */
+export interface ChainView {
+  lagBlocks?: number;
+  /** The highest block that is shown. */
+  frozenAt?: number;
+  hideReceipts?: boolean;
+  chainId?: number | bigint;
+}
+
+interface Heads {
+  real: number;
+  shown: number;
+}
+
+/** Methods whose first parameter is a block, and which answer null for an unknown one. */
+const BLOCK_READS = new Set([
+  'eth_getBlockByNumber',
+  'eth_getBlockByHash',
+  'eth_getBlockReceipts',
+  'eth_getBlockTransactionCountByNumber',
+  'eth_getBlockTransactionCountByHash',
+  'eth_getTransactionByBlockNumberAndIndex',
+  'eth_getTransactionByBlockHashAndIndex',
+]);
+
+/** Methods that fail on an unknown block, with the position of that parameter. */
+const STATE_READS = new Map([
+  ['eth_call', 1],
+  ['eth_estimateGas', 1],
+  ['eth_createAccessList', 1],
+  ['eth_getBalance', 1],
+  ['eth_getCode', 1],
+  ['eth_getTransactionCount', 1],
+  ['eth_feeHistory', 1],
+  ['eth_getStorageAt', 2],
+  ['eth_getProof', 2],
+]);
+
+export async function throughView(view: ChainView, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {
+  const { chainId, hideReceipts, lagBlocks = 0, frozenAt = Infinity } = view;
+  if (chainId !== undefined && call.method === 'eth_chainId') return { result: quantity(chainId) };
+  if (chainId !== undefined && call.method === 'net_version') return { result: String(chainId) };
+  if (hideReceipts && ['eth_getTransactionReceipt', 'eth_getBlockReceipts'].includes(call.method)) {
+    return { result: null };
+  }
+  if (lagBlocks === 0 && frozenAt === Infinity) return next(call);
+
+  const real = Number(await upstream.read('eth_blockNumber'));
+  return fromBehind({ real, shown: Math.max(0, Math.min(real - lagBlocks, frozenAt)) }, upstream, next, call);
+}
+
+async function fromBehind(heads: Heads, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {
+  const { method, params } = call;
+  if (method === 'eth_blockNumber') return { result: quantity(heads.shown) };
+  if (method === 'eth_getLogs') return logsFromBehind(heads, upstream, next, call);
+  if (method === 'eth_getTransactionReceipt' || method === 'eth_getTransactionByHash') {
+    const reply = await next(call);
+    const found = 'result' in reply ? (reply.result as { blockNumber: string | null } | null) : null;
+    return Number(found?.blockNumber) > heads.shown ? { result: null } : reply;
+  }
+
+  const position = BLOCK_READS.has(method) ? 0 : STATE_READS.get(method);
+  if (position === undefined) return next(call);
+  const height = await heightOf(params[position], heads, upstream);
+  if (height > heads.shown) return position === 0 ? { result: null } : refusal('header not found');
+  if (isHash(params[position])) return next(call);
+  return next({ method, params: [...params.slice(0, position), quantity(height), ...params.slice(position + 1)] });
+}
+
+/** A range past the head is cut without a word, the answer most likely to lose events. */
+async function logsFromBehind(heads: Heads, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {
+  const filter = (call.params[0] ?? {}) as Record<string, unknown>;
+  if (filter.blockHash) {
+    return (await heightOf(filter.blockHash, heads, upstream)) > heads.shown ? refusal('unknown block') : next(call);
+  }
+  const from = await heightOf(filter.fromBlock, heads, upstream);
+  const to = Math.min(await heightOf(filter.toBlock, heads, upstream), heads.shown);
+  if (from > heads.shown) return { result: [] };
+  return next({ ...call, params: [{ ...filter, fromBlock: quantity(from), toBlock: quantity(to) }] });
+}
+
+async function heightOf(block: unknown, heads: Heads, upstream: Upstream): Promise<number> {
+  const numberOf = async (method: string) =>
+    Number((await upstream.read<{ number: string } | null>(method, block, false))?.number ?? Infinity);
+
+  if (block === undefined || block === null || block === 'latest' || block === 'pending') return heads.shown;
+  if (block === 'earliest') return 0;
+  if (block === 'safe' || block === 'finalized') {
+    return Math.max(0, (await numberOf('eth_getBlockByNumber')) - (heads.real - heads.shown));
+  }
+  if (isHash(block)) return numberOf('eth_getBlockByHash');
+  if (typeof block !== 'object') return Number(block);
+  // EIP-1898
+  const { blockHash, blockNumber } = block as Record<string, unknown>;
+  return heightOf(blockHash ?? blockNumber, heads, upstream);
+}
+
+const isHash = (block: unknown) => typeof block === 'string' && block.length === 66;
