@@ -25,6 +25,7 @@ type PoolContent = Record<'pending' | 'queued', Record<string, Record<string, Rp
 export class GethPool {
   private settings: PoolSettings = { minimumTip: 0n, minerMinimumTip: 0n, feeCeiling: 10n ** 18n };
   private held: SignedTransaction[] = [];
+  private forwarded: SignedTransaction[] = [];
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly upstream: Upstream) {}
@@ -52,9 +53,7 @@ export class GethPool {
       const released = this.held.filter((transaction) => this.isMinable(transaction));
       this.held = this.held.filter((transaction) => !released.includes(transaction));
       // One that anvil refuses by now, as under the base fee, counts as evicted.
-      for (const { raw } of released.sort((a, b) => a.nonce - b.nonce)) {
-        await this.upstream.send({ method: 'eth_sendRawTransaction', params: [raw] });
-      }
+      for (const transaction of released.sort((a, b) => a.nonce - b.nonce)) await this.forward(transaction);
     });
   }
 
@@ -69,14 +68,26 @@ export class GethPool {
     if (reason) return refusal(reason);
 
     const minable = this.isMinable(offered);
-    const reply = minable ? await this.upstream.send(call) : { result: offered.hash };
+    const reply = minable ? await this.forward(offered) : { result: offered.hash };
     if ('error' in reply) return reply;
     this.held = this.held.filter(({ from, nonce }) => from !== offered.from || nonce !== offered.nonce);
     if (!minable) this.held.push(offered);
     return reply;
   }
 
-  /** Also forgets held transactions whose nonce has been used. */
+  private async forward(transaction: SignedTransaction): Promise<Reply> {
+    const reply = await this.upstream.send({ method: 'eth_sendRawTransaction', params: [transaction.raw] });
+    if ('result' in reply) this.forwarded.push(transaction);
+    return reply;
+  }
+
+  /** Behind a nonce gap, anvil keeps a replaced transaction beside its replacement and lists either one. */
+  private latestVersion(listed: PoolTransaction): PoolTransaction {
+    const sender = this.forwarded.find(({ hash }) => hash === listed.hash)?.from;
+    return this.forwarded.findLast(({ from, nonce }) => from === sender && nonce === listed.nonce) ?? listed;
+  }
+
+  /** Also forgets transactions whose nonce has been used. */
   private async readSender(address: string): Promise<Sender> {
     const isSender = (other: string) => other.toLowerCase() === address.toLowerCase();
     // In this order, a block that is mined between the reads cannot be charged twice.
@@ -85,10 +96,12 @@ export class GethPool {
     const nonce = Number(await this.upstream.read('eth_getTransactionCount', address, 'latest'));
     const code = await this.upstream.read('eth_getCode', address, 'latest');
 
-    this.held = this.held.filter((transaction) => !isSender(transaction.from) || transaction.nonce >= nonce);
+    const isOpen = (transaction: SignedTransaction) => !isSender(transaction.from) || transaction.nonce >= nonce;
+    this.held = this.held.filter(isOpen);
+    this.forwarded = this.forwarded.filter(isOpen);
     const inNode = [...Object.entries(queued), ...Object.entries(pending)]
       .flatMap(([from, byNonce]) => (isSender(from) ? Object.values(byNonce) : []))
-      .map(fromRpc);
+      .map((listed) => this.latestVersion(fromRpc(listed)));
     const pooled = new Map<number, PoolTransaction>();
     for (const transaction of [...inNode, ...this.held.filter(({ from }) => isSender(from))]) {
       if (transaction.nonce >= nonce) pooled.set(transaction.nonce, transaction);

@@ -224,7 +224,7 @@ describe("geth's pool", () => {
     await expect(send(0)).rejects.toThrow('nonce too low: next nonce 1, tx nonce 0');
   });
 
-  it.each([0, 1])('demands 10%% more on both fees to replace nonce %i', async (nonce) => {
+  it.each([0, 1])('demands a tenth more on both fees to replace nonce %i', async (nonce) => {
     await send(nonce, 100, 10);
     await expect(send(nonce, 200, 10.9)).rejects.toThrow('replacement transaction underpriced');
     await expect(send(nonce, 109, 20)).rejects.toThrow('replacement transaction underpriced');
