@@ -1,0 +1,31 @@
+import type { Deployment } from '../../domain/cctp/deployment.js';
+import type { RelayPolicy } from '../../domain/cctp/plan-transfer.js';
+import type { PollPolicy } from '../../domain/cctp/poll-schedule.js';
+import type { Address } from '../../domain/hex.js';
+import type { Runtime } from '../runtime.js';
+import { reportsLoop } from '../sending/intents.js';
+import type { UnitOfWork } from '../unit-of-work.js';
+import type { Iris } from './iris.js';
+import type { Router } from './router.js';
+import type { CctpTransaction, CooldownStore, JobStore, TransferStore } from './stores.js';
+
+export const CCTP_POOL = 'cctp';
+export const POLL_LOOP = 'cctp:poll';
+export const SUBMIT_LOOP = 'cctp:submit';
+export const CONFIRM_LOOP = reportsLoop(CCTP_POOL);
+
+export interface CctpSettings {
+  deployment: Deployment & { tokenMessenger: Address };
+  polling: PollPolicy & { requestsPerSecond: number; cooldownMs: number };
+  relaying: RelayPolicy & { confirmations: number };
+}
+
+/** What the lane's use cases share. The stores here are outside any transaction. */
+export interface CctpContext extends Runtime, CctpSettings {
+  unitOfWork: UnitOfWork<CctpTransaction>;
+  jobs: JobStore;
+  transfers: TransferStore;
+  cooldown: CooldownStore;
+  iris: Iris;
+  router: Router;
+}

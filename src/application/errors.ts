@@ -1,0 +1,20 @@
+/** An outage of the node or a signer. Work waits, and never fails, for one. The message is safe to show. */
+export class Unavailable extends Error {
+  override readonly name: string = 'Unavailable';
+}
+
+/** The service is pointed at the wrong thing. It stops a start; met later, it is an outage like any other. */
+export class Misconfigured extends Unavailable {
+  override readonly name = 'Misconfigured';
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** As Promise.all, but a failure is thrown only once all have ended, so that no work outlives its pass. */
+export async function allEnded<Value>(promises: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}

@@ -1,0 +1,7 @@
+/** Keeps replicas from doing the same work. Nothing may rest on it for safety: a frozen holder still believes. */
+export interface Leases {
+  /** Takes or renews the lease; false while another replica has it. */
+  hold(name: string): Promise<boolean>;
+  /** Gives it up. Nobody gets it for the next `handoverMs`. */
+  release(name: string, handoverMs: number): Promise<void>;
+}

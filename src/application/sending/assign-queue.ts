@@ -1,0 +1,113 @@
+import type { Address } from '../../domain/hex.js';
+import { isPricedOut, openingFees, type Fees } from '../../domain/sending/fees.js';
+import type { SenderWait } from '../../domain/sending/intent.js';
+import { planQueue, type Assignment, type Room } from '../../domain/sending/plan-queue.js';
+import { TRANSFER_GAS } from '../../domain/sending/policy.js';
+import { newSlot, type Slot } from '../../domain/sending/slot.js';
+import { allEnded, Unavailable } from '../errors.js';
+import { broadcast } from './broadcast.js';
+import type { ChainSnapshot } from './chain-snapshot.js';
+import type { SenderContext, WalletPool } from './context.js';
+import type { SpendingLimit } from './sender-store.js';
+import { signAttempt } from './sign-attempt.js';
+import type { Signer } from './signer.js';
+import { simulateIntent } from './simulate-intent.js';
+
+const DAY_MS = 86_400_000;
+
+export interface QueueProgress {
+  /** Whether any intent changed. */
+  changed: boolean;
+  /** Whether more are waiting for nothing but room in a wallet. */
+  backlog: boolean;
+}
+
+/** Gives one pool's queued intents their nonces: simulate, sign, store, and only then broadcast. */
+export class AssignQueue {
+  private readonly signerDownUntil = new Map<Address, number>();
+  private lastReason: SenderWait | null = null;
+
+  constructor(
+    private readonly context: SenderContext,
+    readonly pool: WalletPool,
+  ) {}
+
+  async run(snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
+    const { store, clock, log } = this.context;
+    const now = clock.now();
+    const rooms = wallets.filter(({ address }) => (this.signerDownUntil.get(address) ?? 0) <= now);
+    const { reason, ...progress } = await this.assign(snapshot, rooms, now);
+
+    if (reason && reason !== this.lastReason) log.warn(`The ${this.pool.name} queue is waiting for: ${reason}`);
+    this.lastReason = reason;
+    const explained = await store.explain({ pool: this.pool.name }, reason, now);
+    return { changed: progress.changed || explained > 0, backlog: progress.backlog && !reason };
+  }
+
+  private async assign(
+    snapshot: ChainSnapshot,
+    rooms: Room[],
+    now: number,
+  ): Promise<QueueProgress & { reason: SenderWait | null }> {
+    const { context, pool } = this;
+    const { store, policy } = context;
+    const market = await snapshot.market();
+    if (isPricedOut(market, policy.maxFeePerGas)) return { changed: false, backlog: false, reason: 'fee_cap' };
+    if (rooms.length === 0) return { changed: false, backlog: false, reason: 'signer_unavailable' };
+
+    const fees = openingFees(market, policy.maxFeePerGas);
+    const free = rooms.reduce((total, room) => total + room.free, 0);
+    const queue = await store.queued(pool.name, now, free + 1);
+    const limit = pool.dailyBudget === null ? null : { limit: pool.dailyBudget, since: now - DAY_MS };
+    const budget = limit && { limit: limit.limit, spent: await store.spent(pool.name, limit.since) };
+
+    // Dealt twice: first to learn which intents are worth simulating, then with the gas that they really need.
+    const draft = planQueue(queue, rooms, fees, budget);
+    const simulated = await allEnded(
+      draft.assignments.map(({ intent, address }) => simulateIntent(context, snapshot.head, address, intent)),
+    );
+    const ready = simulated.filter((intent) => !intent.ending && intent.retryAt === null);
+    const { assignments, shortOf } = planQueue(ready, rooms, fees, budget);
+
+    const left = simulated.filter((intent) => !assignments.some((assigned) => assigned.intent === intent));
+    if (left.length > 0) await store.updateQueued(left);
+    await allEnded(
+      pool.signers.map((signer) => {
+        const own = assignments.filter(({ address }) => address === signer.address);
+        return this.send(snapshot, signer, own, fees, limit);
+      }),
+    );
+
+    const outage = ready.length === 0 && simulated.some((intent) => !intent.ending);
+    const reason = outage ? 'node_unavailable' : (shortOf ?? draft.shortOf);
+    return { changed: simulated.length > 0, backlog: queue.length > simulated.length, reason };
+  }
+
+  private async send(
+    snapshot: ChainSnapshot,
+    signer: Signer,
+    assignments: Assignment[],
+    fees: Fees,
+    budget: SpendingLimit | null,
+  ): Promise<void> {
+    const { context, pool } = this;
+    const wallet = { chainId: context.chain.chainId, address: signer.address };
+    if (assignments.length === 0) return;
+    let slots: Slot[];
+    try {
+      slots = await allEnded(
+        assignments.map(async ({ intent, nonce }) => {
+          const draft = { kind: 'call', nonce, call: intent, gasLimit: intent.gasLimit ?? TRANSFER_GAS, fees } as const;
+          return newSlot(wallet, nonce, pool.name, intent, await signAttempt(context, snapshot, signer, draft));
+        }),
+      );
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      context.log.error(`Cannot sign for ${signer.address}: ${error.message}`);
+      // Sidelined, or as the emptiest wallet it would be dealt the most urgent intents again and again.
+      this.signerDownUntil.set(signer.address, context.clock.now() + 5 * context.policy.intervalMs);
+      return;
+    }
+    if (await context.store.claim(slots, budget)) await broadcast(context, slots);
+  }
+}

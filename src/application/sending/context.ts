@@ -1,0 +1,20 @@
+import type { SendingPolicy } from '../../domain/sending/policy.js';
+import type { Runtime } from '../runtime.js';
+import type { Chain } from './chain.js';
+import type { SenderStore } from './sender-store.js';
+import type { Signer } from './signer.js';
+
+export interface WalletPool {
+  name: string;
+  signers: Signer[];
+  /** Wei that the pool may spend in any 24 hours. */
+  dailyBudget: bigint | null;
+}
+
+/** What the parts of one chain's sender share. */
+export interface SenderContext extends Runtime {
+  chain: Chain;
+  store: SenderStore;
+  pools: WalletPool[];
+  policy: SendingPolicy;
+}

@@ -1,0 +1,113 @@
+import { backoff, waitFor } from '../waiting.js';
+import { NONCE_USED, type RevertMeaning } from './reverts.js';
+import { confirmed, failed, intentKeyOf, requeued, type Settlement, type Transfer } from './transfer.js';
+import type { WaitCode } from './wait-codes.js';
+
+export interface RelayPolicy {
+  intervalMs: number;
+  maxRetries: number;
+  relayFee: bigint;
+  minAmount: bigint;
+  maxGas: bigint;
+  fallbackHoldMs: number;
+}
+
+/** What the chain says of a transfer that has no live try. */
+export type Finding =
+  | { kind: 'ready'; remoteDomain: number | null; xReservePaused: boolean }
+  | { kind: 'settled'; settlement: Settlement }
+  | { kind: 'wait'; code: WaitCode; reason: string | null }
+  | Exclude<RevertMeaning, { kind: 'settled' | 'wait' }>;
+
+const HOUR_MS = 3_600_000;
+
+/** The transfer's next state. A new `intentKey` in it asks for a new try. */
+export function planTransfer(transfer: Transfer, finding: Finding, now: number, policy: RelayPolicy): Transfer {
+  switch (finding.kind) {
+    case 'ready': {
+      const paused = finding.xReservePaused ? holdForPause(transfer, now, policy) : null;
+      if (paused) return paused;
+      const tries = transfer.tries + 1;
+      return {
+        ...requeued(transfer, now),
+        dueAt: null,
+        tries,
+        intentKey: intentKeyOf(transfer, tries),
+        remoteDomain: finding.remoteDomain,
+        pausedSince: finding.xReservePaused ? (transfer.pausedSince ?? now) : null,
+      };
+    }
+    case 'settled':
+      return settledByAnother(transfer, finding.settlement, now, policy);
+    case 'wait':
+      return hold(transfer, finding.code, finding.reason, now, policy);
+    case 'reattest': {
+      const stale = transfer.stale ?? { reason: finding.reason, since: now, askedAt: null, refused: false };
+      return { ...hold(transfer, 'reattestation', finding.reason, now, policy), stale };
+    }
+    case 'final':
+      return failed(transfer, finding.reason === NONCE_USED ? NONCE_USED : describeRevert(transfer, finding.reason));
+    case 'unexplained':
+      return spendRetry(transfer, describeRevert(transfer, finding.reason), now, policy);
+  }
+}
+
+/** An outage says nothing about the transfer: it keeps all that it knew, and asks again. */
+export function postponed(transfer: Transfer, detail: string, now: number, policy: RelayPolicy): Transfer {
+  if (transfer.status === 'confirmed') return { ...transfer, dueAt: recheckAt(transfer.confirmedAt, now, policy) };
+  const waitingFor = waitFor(transfer.waitingFor, 'node_unavailable', detail, now);
+  return { ...transfer, waitingFor, dueAt: recheckAt(waitingFor.since, now, policy) };
+}
+
+/** A fallback cannot be undone, so a pause is given time to end. Null once that time is up. */
+export function holdForPause(transfer: Transfer, now: number, policy: RelayPolicy): Transfer | null {
+  const pausedSince = transfer.pausedSince ?? now;
+  const until = pausedSince + policy.fallbackHoldMs;
+  if (now >= until) return null;
+  const held = hold(transfer, 'xreserve_paused', null, now, policy);
+  return { ...held, pausedSince, dueAt: Math.min(held.dueAt, until) };
+}
+
+/**
+ * A transfer that someone else settled, after another look at the chain.
+ * A node that has not reached the settling block cannot say that it is gone.
+ */
+export function recheckSettlement(
+  transfer: Transfer,
+  chain: { settlement: Settlement | null; headNumber: number },
+  now: number,
+  policy: RelayPolicy,
+): Transfer {
+  if (chain.settlement) return settledByAnother(transfer, chain.settlement, now, policy);
+  if (chain.headNumber >= (transfer.ethBlockNumber ?? 0)) return requeued(transfer, now);
+  return { ...transfer, dueAt: recheckAt(transfer.confirmedAt, now, policy) };
+}
+
+function settledByAnother(transfer: Transfer, settlement: Settlement, now: number, policy: RelayPolicy): Transfer {
+  const dueAt = settlement.final ? null : recheckAt(transfer.confirmedAt, now, policy);
+  return { ...confirmed(transfer, settlement, now), intentKey: null, dueAt };
+}
+
+function hold(transfer: Transfer, code: WaitCode, detail: string | null, now: number, policy: RelayPolicy) {
+  const waitingFor = waitFor(transfer.waitingFor, code, detail, now);
+  // Anyone can make dust by the thousand, and each look at it costs a call.
+  const ceilingMs = code === 'below_minimum' ? HOUR_MS : undefined;
+  const dueAt = now + backoff(now - waitingFor.since, policy.intervalMs, ceilingMs);
+  return { ...requeued(transfer, now), waitingFor, dueAt };
+}
+
+function spendRetry(transfer: Transfer, error: string, now: number, policy: RelayPolicy): Transfer {
+  const retries = transfer.retries + 1;
+  if (retries >= policy.maxRetries) return { ...failed(transfer, error), retries };
+  const dueAt = now + Math.min(policy.intervalMs * 2 ** transfer.retries, Math.max(policy.intervalMs, 60_000));
+  return { ...hold(transfer, 'retry', error, now, policy), error, retries, dueAt };
+}
+
+function describeRevert({ setback }: Transfer, reason: string | null): string {
+  if (setback?.txHash) return `Tx reverted: ${setback.txHash}`;
+  return `Gas estimation failed: ${reason ?? 'reverted with no reason'}`;
+}
+
+function recheckAt(since: number | null, now: number, policy: RelayPolicy): number {
+  return now + backoff(now - (since ?? now), policy.intervalMs);
+}
