@@ -17,10 +17,13 @@ export class ConfirmTransfers {
     const now = clock.now();
     const { read, changes, outrun } = await unitOfWork.run(async (tx) => {
       const reports = await tx.intents.read(CCTP_POOL, BATCH);
-      const changes = await lockAndChange(tx, reports.map(({ key }) => transferIdIn(key)), (transfer) =>
-        reports
-          .filter(({ key }) => key.includes(transfer.id))
-          .reduce((current, report) => followReport(current, report, router, now), transfer),
+      const changes = await lockAndChange(
+        tx,
+        reports.map(({ key }) => transferIdIn(key)),
+        (transfer) =>
+          reports
+            .filter(({ key }) => key.includes(transfer.id))
+            .reduce((current, report) => followReport(current, report, router, now), transfer),
       );
       // An earlier try has won, so the current one could only revert.
       const outrun = changes.flatMap(({ before, after }) =>

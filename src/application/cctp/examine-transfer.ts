@@ -61,7 +61,12 @@ export class Examiner {
     return { kind: 'wait', code: 'gas_limit', reason: `needs ${result.gas.toString()} gas` };
   }
 
-  private async explain(transfer: Transfer, call: Call, reason: string | null, mayRepeat: boolean): Promise<Finding | null> {
+  private async explain(
+    transfer: Transfer,
+    call: Call,
+    reason: string | null,
+    mayRepeat: boolean,
+  ): Promise<Finding | null> {
     if (reason === RECEIVE_REVERTED) {
       const cause = await this.context.router.askTransmitter(transfer);
       // The router recovers from a used nonce, so that, like no revert at all, means that the state has moved on.

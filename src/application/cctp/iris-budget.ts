@@ -26,7 +26,9 @@ export class IrisBudget {
     return this.room() > 0 ? 0 : Math.max(1, soonest - this.context.clock.now());
   }
 
-  async spend<Answer extends { kind: string }>(request: () => Promise<Answer | IrisFailure>): Promise<Answer | IrisFailure> {
+  async spend<Answer extends { kind: string }>(
+    request: () => Promise<Answer | IrisFailure>,
+  ): Promise<Answer | IrisFailure> {
     const { clock } = this.context;
     const grant: Grant = { startedAt: clock.now(), endedAt: null };
     this.grants.push(grant);

@@ -8,8 +8,7 @@ export type IrisFailure =
   | { kind: 'error'; status: number | null; detail: string };
 
 export type IrisMessages =
-  | { kind: 'not_found' }
-  | { kind: 'found'; complete: Attested[]; pending: { delayReason: string | null }[] };
+  { kind: 'not_found' } | { kind: 'found'; complete: Attested[]; pending: { delayReason: string | null }[] };
 
 /** Circle's attestation service. Each call is one request, and none throws. */
 export interface Iris {

@@ -88,7 +88,9 @@ export class PollAttestations {
     log.info(`Re-attestation ${reply.kind} for ${job.txHash}`);
     const now = clock.now();
     await unitOfWork.run(async (tx) => {
-      const changes = await lockAndChange(tx, [id], (transfer) => afterRequest(transfer, reply.kind === 'accepted', now));
+      const changes = await lockAndChange(tx, [id], (transfer) =>
+        afterRequest(transfer, reply.kind === 'accepted', now),
+      );
       await saveChanges(tx, { transfers: changes }, now);
     });
   }

@@ -1,5 +1,5 @@
 import { normalizeAnyTxHash } from '../../domain/cctp/domains.js';
-import type { JobStatus, JobView } from '../../domain/cctp/job.js';
+import { chooseJob, type Job, type JobStatus } from '../../domain/cctp/job.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import { jobWaiting, transferWaiting, type WaitingView } from '../../domain/cctp/waiting-view.js';
 import type { CctpContext } from './context.js';
@@ -13,16 +13,14 @@ export class ReadRelays {
   constructor(private readonly context: CctpContext) {}
 
   /** `txHash` is as the caller wrote it. */
-  async job(txHash: string, sourceDomain?: number): Promise<JobView | null> {
+  async job(txHash: string, sourceDomain?: number): Promise<Job | undefined> {
     const normalized = normalizeAnyTxHash(txHash);
-    return normalized === null ? null : this.context.jobs.find(normalized, sourceDomain);
+    return normalized === null ? undefined : chooseJob(await this.context.jobs.withHash(normalized), sourceDomain);
   }
 
-  async progress(jobId: string): Promise<JobProgress | null> {
-    const { jobs, cooldown, clock, deployment, relaying } = this.context;
-    const job = await jobs.get(jobId);
-    if (!job) return null;
-    const transfers = (await this.context.transfers.ofJobs([jobId])).get(jobId) ?? [];
+  async progress(job: Job): Promise<JobProgress> {
+    const { cooldown, clock, deployment, relaying } = this.context;
+    const transfers = (await this.context.transfers.ofJobs([job.id])).get(job.id) ?? [];
     const irisBlocked = job.incomplete ? await cooldown.current(clock.now()) : null;
     const context = { deployment, fallbackHoldMs: relaying.fallbackHoldMs, irisBlocked };
     return {

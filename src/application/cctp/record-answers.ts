@@ -31,8 +31,12 @@ export async function recordAnswers(context: CctpContext, answers: Answer[]): Pr
     const added = new Set(entries.length > 0 ? await tx.transfers.add(entries) : []);
     // Locked even if they do not change: whoever changes one next must see the job that it is now tied to.
     const older = [...served.keys()].filter((id) => !added.has(id));
-    const transfers = await lockAndChange(tx, older, (old) => afterServing(old, served.get(old.id) ?? old, now, polling));
-    const edits = readings.map(({ job, result, at }) => [job.id, (job: Job) => afterPoll(job, result, at, polling)] as const);
+    const transfers = await lockAndChange(tx, older, (old) =>
+      afterServing(old, served.get(old.id) ?? old, now, polling),
+    );
+    const edits = readings.map(
+      ({ job, result, at }) => [job.id, (job: Job) => afterPoll(job, result, at, polling)] as const,
+    );
     return { added, transfers, jobs: await saveChanges(tx, { transfers, jobs: new Map(edits) }, now) };
   });
 

@@ -1,4 +1,4 @@
-import { canRestart, restarted, type BurnTx, type JobStatus } from '../../domain/cctp/job.js';
+import { canRestart, chooseJob, restarted, type BurnTx, type Job, type JobStatus } from '../../domain/cctp/job.js';
 import { POLL_LOOP, type CctpContext } from './context.js';
 import { saveChanges } from './save-changes.js';
 
@@ -14,12 +14,11 @@ export class RequestRelay {
       return { created: true, status: 'pending' };
     }
 
-    const found = await jobs.find(burn.txHash, burn.sourceDomain);
-    const existing = found && (await jobs.get(found.id));
+    const existing = chooseJob(await jobs.withHash(burn.txHash), burn.sourceDomain);
     if (!existing) throw new Error(`The job for ${burn.txHash} was removed while it was posted again`);
     if (!canRestart(existing, deployment)) return { created: false, status: existing.status };
 
-    const restart = (job: typeof existing) => (canRestart(job, deployment) ? restarted(job, deployment, now) : job);
+    const restart = (job: Job) => (canRestart(job, deployment) ? restarted(job, deployment, now) : job);
     const [job] = await unitOfWork.run((tx) => saveChanges(tx, { jobs: new Map([[existing.id, restart]]) }, now));
     wakeups.wake(POLL_LOOP);
     return { created: false, status: (job ?? existing).status };

@@ -1,5 +1,5 @@
 import type { Deployment } from '../../domain/cctp/deployment.js';
-import type { BurnTx, Job, JobStatus, JobView } from '../../domain/cctp/job.js';
+import type { BurnTx, Job, JobStatus } from '../../domain/cctp/job.js';
 import type { DueJobs } from '../../domain/cctp/poll-schedule.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Hex } from '../../domain/hex.js';
@@ -8,9 +8,8 @@ import type { Intents } from '../sending/intents.js';
 export interface JobStore {
   /** False if there already is a job for this domain and hash. */
   create(burn: BurnTx, deployment: Deployment, now: number): Promise<boolean>;
-  /** With no domain: a job that Iris has seen, then a live one, then the newest. */
-  find(txHash: string, sourceDomain?: number): Promise<JobView | null>;
-  get(id: string): Promise<Job | null>;
+  /** One for each domain that the hash was posted under. */
+  withHash(txHash: string): Promise<Job[]>;
   /** Ids, at most `limit` in each queue. */
   due(deployment: Deployment, now: number, limit: number, except: string[]): Promise<DueJobs<string>>;
   countByStatus(): Promise<Partial<Record<JobStatus, number>>>;

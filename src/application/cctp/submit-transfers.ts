@@ -80,12 +80,16 @@ export class SubmitTransfers {
         return decision?.before.version === current.version ? decision.after : current;
       });
       await tx.intents.withdraw(changes.flatMap(({ before }) => before.intentKey ?? []));
-      await tx.intents.submit(changes.flatMap(({ after }) => this.intentFor(after, byId.get(after.id)?.call)), now);
+      await tx.intents.submit(
+        changes.flatMap(({ after }) => this.intentFor(after, byId.get(after.id)?.call)),
+        now,
+      );
       await saveChanges(tx, { transfers: changes }, now);
       return changes;
     });
 
-    if (changes.some(({ before, after }) => before.intentKey !== after.intentKey)) wakeups.wake(senderLoop(deployment.chainId));
+    if (changes.some(({ before, after }) => before.intentKey !== after.intentKey))
+      wakeups.wake(senderLoop(deployment.chainId));
     if (changes.some(({ before, after }) => after.stale && !before.stale)) wakeups.wake(POLL_LOOP);
     for (const change of changes) logChange(log, change);
   }

@@ -22,7 +22,7 @@ export interface QueueProgress {
   backlog: boolean;
 }
 
-/** Gives one pool's queued intents their nonces: simulate, sign, store, and only then broadcast. */
+/** Gives one pool's queued intents their nonces: simulate, sign, and only then broadcast. */
 export class AssignQueue {
   private readonly signerDownUntil = new Map<Address, number>();
   private lastReason: SenderWait | null = null;
@@ -33,14 +33,14 @@ export class AssignQueue {
   ) {}
 
   async run(snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
-    const { store, clock, log } = this.context;
+    const { clock, log } = this.context;
     const now = clock.now();
     const rooms = wallets.filter(({ address }) => (this.signerDownUntil.get(address) ?? 0) <= now);
     const { reason, ...progress } = await this.assign(snapshot, rooms, now);
 
     if (reason && reason !== this.lastReason) log.warn(`The ${this.pool.name} queue is waiting for: ${reason}`);
     this.lastReason = reason;
-    const explained = await store.explain({ pool: this.pool.name }, reason, now);
+    const explained = await this.context.intents.explain({ pool: this.pool.name }, reason, now);
     return { changed: progress.changed || explained > 0, backlog: progress.backlog && !reason };
   }
 
@@ -50,16 +50,16 @@ export class AssignQueue {
     now: number,
   ): Promise<QueueProgress & { reason: SenderWait | null }> {
     const { context, pool } = this;
-    const { store, policy } = context;
+    const { policy } = context;
     const market = await snapshot.market();
     if (isPricedOut(market, policy.maxFeePerGas)) return { changed: false, backlog: false, reason: 'fee_cap' };
     if (rooms.length === 0) return { changed: false, backlog: false, reason: 'signer_unavailable' };
 
     const fees = openingFees(market, policy.maxFeePerGas);
     const free = rooms.reduce((total, room) => total + room.free, 0);
-    const queue = await store.queued(pool.name, now, free + 1);
-    const limit = pool.dailyBudget === null ? null : { limit: pool.dailyBudget, since: now - DAY_MS };
-    const budget = limit && { limit: limit.limit, spent: await store.spent(pool.name, limit.since) };
+    const queue = await this.context.intents.due(pool.name, now, free + 1);
+    const limit = pool.dailyBudget === null ? null : { pool: pool.name, limit: pool.dailyBudget, since: now - DAY_MS };
+    const budget = limit && { limit: limit.limit, spent: await this.context.slots.spent(pool.name, limit.since) };
 
     // Dealt twice: first to learn which intents are worth simulating, then with the gas that they really need.
     const draft = planQueue(queue, rooms, fees, budget);
@@ -70,7 +70,7 @@ export class AssignQueue {
     const { assignments, shortOf } = planQueue(ready, rooms, fees, budget);
 
     const left = simulated.filter((intent) => !assignments.some((assigned) => assigned.intent === intent));
-    if (left.length > 0) await store.updateQueued(left);
+    if (left.length > 0) await this.context.intents.update(left);
     await allEnded(
       pool.signers.map((signer) => {
         const own = assignments.filter(({ address }) => address === signer.address);
@@ -108,6 +108,6 @@ export class AssignQueue {
       this.signerDownUntil.set(signer.address, context.clock.now() + 5 * context.policy.intervalMs);
       return;
     }
-    if (await context.store.claim(slots, budget)) await broadcast(context, slots);
+    if (await this.context.slots.claim(slots, budget)) await broadcast(context, slots);
   }
 }

@@ -4,19 +4,19 @@ import type { SenderContext } from './context.js';
 
 /** Sends one wallet's stored slots, in nonce order. Returns them with the node's answers. */
 export async function broadcast(context: SenderContext, slots: Slot[]): Promise<Slot[]> {
-  const { clock, log, store } = context;
+  const { clock, log } = context;
   const sent: Slot[] = [];
   for (const slot of slots) {
     const result = await send(context, slot);
     if (result !== 'accepted' && result !== 'nonce_used' && result !== slot.lastSend?.result) {
       log.warn(`Broadcast of nonce ${slot.nonce} of ${slot.address} was not accepted: ${result}`);
     }
-    if (result === 'invalid' && slot.intent) await store.markInvalid(slot.intent.key);
+    if (result === 'invalid' && slot.intent) await context.intents.markInvalid(slot.intent.key);
     sent.push({ ...slot, lastSend: { result, at: clock.now() } });
     // The rest would meet the same node. They stay due.
     if (result === 'unknown' || result === 'throttled') break;
   }
-  if (sent.length > 0) await store.noteSends(sent);
+  if (sent.length > 0) await context.slots.noteSends(sent);
   return sent;
 }
 

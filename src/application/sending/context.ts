@@ -1,7 +1,7 @@
 import type { SendingPolicy } from '../../domain/sending/policy.js';
 import type { Runtime } from '../runtime.js';
 import type { Chain } from './chain.js';
-import type { SenderStore } from './sender-store.js';
+import type { IntentQueue, SlotStore } from './sender-store.js';
 import type { Signer } from './signer.js';
 
 export interface WalletPool {
@@ -14,7 +14,8 @@ export interface WalletPool {
 /** What the parts of one chain's sender share. */
 export interface SenderContext extends Runtime {
   chain: Chain;
-  store: SenderStore;
+  intents: IntentQueue;
+  slots: SlotStore;
   pools: WalletPool[];
   policy: SendingPolicy;
 }

@@ -1,7 +1,10 @@
-import type { Address, Hex } from '../../domain/hex.js';
+import type { Address } from '../../domain/hex.js';
 import type { WatchedBlock } from '../../domain/sending/finality.js';
 import type { Intent, SenderWait } from '../../domain/sending/intent.js';
 import type { Attempt, Slot } from '../../domain/sending/slot.js';
+
+// The sender's rows for one chain. Each method is atomic, and safe against any other replica.
+// A change that a lane should hear of leaves its intent unread.
 
 export interface OpenWork {
   /** Pools with a queued intent that is due. */
@@ -12,46 +15,46 @@ export interface OpenWork {
   watching: boolean;
 }
 
-export interface SpendingLimit {
-  limit: bigint;
-  since: number;
-}
-
 export type QueuedChange = Pick<Intent, 'key' | 'gasLimit' | 'retryAt' | 'ending' | 'waitingFor'>;
 
-/**
- * The sender's rows for one chain. Each method is atomic, and safe against any other replica.
- * A change that a lane should hear of leaves its intent unread.
- */
-export interface SenderStore {
-  openWork(now: number): Promise<OpenWork>;
+/** One intent, those that are queued and due in a pool, or all that are not mined. */
+export type Waiters = { key: string } | { pool: string } | 'unmined';
 
-  /** Due intents, highest priority first, then oldest. */
-  queued(pool: string, now: number, limit: number): Promise<Intent[]>;
+export interface IntentQueue {
+  openWork(now: number): Promise<OpenWork>;
+  /** Highest priority first, then oldest. */
+  due(pool: string, now: number, limit: number): Promise<Intent[]>;
   /** Applies only to intents that are still queued. One with an `ending` ends. */
-  updateQueued(changes: QueuedChange[]): Promise<void>;
+  update(changes: QueuedChange[]): Promise<void>;
   endStopped(now: number): Promise<void>;
   markInvalid(key: string): Promise<void>;
+  /** Says why intents wait. Returns for how many that is news. */
+  explain(which: Waiters, reason: SenderWait | null, now: number): Promise<number>;
+}
 
-  /** Says why intents wait: those named, the due ones queued in a pool, or all that are not mined. Returns how many changed. */
-  explain(which: { key: string } | { pool: string } | 'unmined', reason: SenderWait | null, now: number): Promise<number>;
+export interface SpendingLimit {
+  pool: string;
+  since: number;
+  limit: bigint;
+}
 
+export interface SlotStore {
   /** Takes the nonces and stores the signed bytes, all or none. False if a nonce, an intent or the budget is gone. */
   claim(slots: Slot[], budget: SpendingLimit | null): Promise<boolean>;
   /** Null if the slot has changed since it was read. */
   addAttempt(slot: Slot, attempt: Attempt): Promise<Slot | null>;
   /** Stores stage, inclusion and receipt, skipping slots that have changed. A released slot's intent is queued again. */
   advance(slots: Slot[]): Promise<void>;
-  /** Stores `lastSend`, whatever else has changed. */
+  /** Stores `lastSend`, which is only a hint and so raises no version. */
   noteSends(slots: Slot[]): Promise<void>;
 
-  /** Wallets with a slot that has no receipt and is not final, or that was mined above this head. */
+  /** Wallets with a slot that is not final, and has no receipt or was mined above this head. */
   busyWallets(headNumber: number): Promise<Address[]>;
-  /** In nonce order: the wallet's slots from a nonce up, and lower ones that have no receipt and are not final. */
-  slotsOf(address: Address, fromNonce: number): Promise<Slot[]>;
+  /** In nonce order: the wallet's slots from a nonce up, and lower ones that are not final and have no receipt. */
+  ofWallet(address: Address, fromNonce: number): Promise<Slot[]>;
   watchedBlocks(): Promise<WatchedBlock[]>;
   /** Those that are not final. */
-  slotsInBlock(blockHash: Hex): Promise<Slot[]>;
+  inBlock(block: WatchedBlock): Promise<Slot[]>;
   /** Wei paid, or at worst still to be paid, for a pool's slots claimed since then. */
   spent(pool: string, since: number): Promise<bigint>;
 }

@@ -18,10 +18,10 @@ export class Sender {
   }
 
   async run(): Promise<NextPass> {
-    const { store, clock } = this.context;
-    const work = await store.openWork(clock.now());
+    const { clock } = this.context;
+    const work = await this.context.intents.openWork(clock.now());
     if (work.stopped) {
-      await store.endStopped(clock.now());
+      await this.context.intents.endStopped(clock.now());
       this.tellLanes();
     }
     if (work.pools.length === 0 && !work.watching) return null;
@@ -30,7 +30,7 @@ export class Sender {
       return await this.drive(this.queues.filter(({ pool }) => work.pools.includes(pool.name)));
     } catch (error) {
       this.snapshot = null;
-      if (error instanceof Unavailable) await store.explain('unmined', 'node_unavailable', clock.now());
+      if (error instanceof Unavailable) await this.context.intents.explain('unmined', 'node_unavailable', clock.now());
       this.tellLanes();
       throw error;
     }
@@ -41,7 +41,10 @@ export class Sender {
     const snapshot = await this.look();
     const addressesOf = ({ pool }: AssignQueue): Address[] => pool.signers.map(({ address }) => address);
 
-    const addresses = new Set([...(await context.store.busyWallets(snapshot.head.number)), ...queues.flatMap(addressesOf)]);
+    const addresses = new Set([
+      ...(await this.context.slots.busyWallets(snapshot.head.number)),
+      ...queues.flatMap(addressesOf),
+    ]);
     const wallets = await allEnded([...addresses].map((address) => new TendWallet(context, snapshot, address).run()));
     if (wallets.some(({ changed }) => changed)) this.tellLanes();
 

@@ -8,7 +8,12 @@ import type { Head } from './chain.js';
 import type { SenderContext } from './context.js';
 
 /** The intent with a fresh gas limit, with its ending, or with the time at which to ask the node again. */
-export async function simulateIntent(context: SenderContext, head: Head, from: Address, intent: Intent): Promise<Intent> {
+export async function simulateIntent(
+  context: SenderContext,
+  head: Head,
+  from: Address,
+  intent: Intent,
+): Promise<Intent> {
   const { chain, clock, log, policy } = context;
   try {
     const estimate = await chain.estimate(from, intent);

@@ -25,7 +25,7 @@ export class TendWallet {
   async run(): Promise<{ room: Room; changed: boolean }> {
     const { context, snapshot, address } = this;
     const [account, market] = await Promise.all([snapshot.account(address), snapshot.market()]);
-    const slots = await context.store.slotsOf(address, account.nonce);
+    const slots = await this.context.slots.ofWallet(address, account.nonce);
     await this.recordMined(slots.filter((slot) => slot.nonce < account.nonce && lacksReceipt(slot)));
 
     const chain = { headNumber: snapshot.head.number, market, account };
@@ -36,7 +36,10 @@ export class TendWallet {
       const slot = await this.perform(action);
       if (slot) due.push(slot);
     }
-    const sent = await broadcast(context, due.sort((a, b) => a.nonce - b.nonce));
+    const sent = await broadcast(
+      context,
+      due.sort((a, b) => a.nonce - b.nonce),
+    );
 
     const current = slots.map((slot) => sent.find(({ nonce }) => nonce === slot.nonce) ?? slot);
     return { room: roomOf(address, { ...view, slots: current }), changed: this.changed };
@@ -46,18 +49,18 @@ export class TendWallet {
     const observed = await allEnded(slots.map((slot) => observeSlot(this.context, this.snapshot.head, slot)));
     const mined = observed.filter((slot) => slot !== null);
     if (mined.length === 0) return;
-    await this.context.store.advance(mined);
+    await this.context.slots.advance(mined);
     this.changed = true;
   }
 
   /** Returns a slot to broadcast. New bytes are always stored first. */
   private async perform(action: WalletAction): Promise<Slot | null> {
-    const { store, clock } = this.context;
+    const { clock } = this.context;
     if (action.kind === 'broadcast') return action.slot;
     this.changed = true;
     switch (action.kind) {
       case 'explain':
-        await store.explain({ key: action.intent.key }, action.reason, clock.now());
+        await this.context.intents.explain({ key: action.intent.key }, action.reason, clock.now());
         return null;
       case 'fill':
         return this.fill(action.nonce, action.fees);
@@ -67,7 +70,9 @@ export class TendWallet {
         const { slot, fees } = action;
         const { kind, gasLimit } = latestAttempt(slot);
         const isCall = kind === 'call' && slot.intent;
-        const draft = isCall ? { kind, nonce: slot.nonce, call: isCall, gasLimit, fees } : await this.noop(slot.nonce, fees);
+        const draft = isCall
+          ? { kind, nonce: slot.nonce, call: isCall, gasLimit, fees }
+          : await this.noop(slot.nonce, fees);
         // With no key at hand the old bytes are still worth sending.
         return (await this.replace(slot, draft)) ?? slot;
       }
@@ -76,7 +81,7 @@ export class TendWallet {
 
   private async replace(slot: Slot, draft: Draft): Promise<Slot | null> {
     const attempt = await this.sign(draft);
-    const replaced = attempt && (await this.context.store.addAttempt(slot, attempt));
+    const replaced = attempt && (await this.context.slots.addAttempt(slot, attempt));
     if (replaced) {
       const what = attempt.kind === 'noop' ? 'a no-op' : 'a higher fee';
       this.context.log.info(`Replaced nonce ${slot.nonce} of ${slot.address} with ${what}: ${attempt.hash}`);
@@ -85,11 +90,11 @@ export class TendWallet {
   }
 
   private async fill(nonce: number, fees: Fees): Promise<Slot | null> {
-    const { chain, store, log } = this.context;
+    const { chain, log } = this.context;
     const attempt = await this.sign(await this.noop(nonce, fees));
     if (!attempt || !this.pool) return null;
     const slot = newSlot({ chainId: chain.chainId, address: this.address }, nonce, this.pool.name, null, attempt);
-    if (!(await store.claim([slot], null))) return null;
+    if (!(await this.context.slots.claim([slot], null))) return null;
     log.warn(`Filled the hole at nonce ${nonce} of ${this.address} with a no-op: ${attempt.hash}`);
     return slot;
   }

@@ -5,8 +5,8 @@ import type { SenderContext } from './context.js';
 
 /** Follows the blocks that hold our nonces until they are final. Returns whether any slot changed. */
 export async function watchBlocks(context: SenderContext, head: Head): Promise<boolean> {
-  const { chain, store, policy, log } = context;
-  const blocks = await store.watchedBlocks();
+  const { chain, policy, log } = context;
+  const blocks = await context.slots.watchedBlocks();
   if (blocks.length === 0) return false;
   const finalNumber = await chain.finalNumber(head.number);
 
@@ -18,9 +18,9 @@ export async function watchBlocks(context: SenderContext, head: Head): Promise<b
     const verdict = judgeBlock(block, { canonicalHash, headNumber: head.number, finalNumber }, policy.confirmations);
     if (!verdict) continue;
 
-    const slots = (await store.slotsInBlock(block.hash)).flatMap((slot): Slot | [] => applyVerdict(slot, verdict) ?? []);
+    const slots = (await context.slots.inBlock(block)).flatMap((slot): Slot | [] => applyVerdict(slot, verdict) ?? []);
     if (slots.length === 0) continue;
-    await store.advance(slots);
+    await context.slots.advance(slots);
     changed = true;
     if (verdict === 'reorged') log.warn(`Block ${block.number} was reorged out: ${slots.length} back in flight`);
     for (const { nonce, address, intent } of slots.filter(isReleased)) {

@@ -26,13 +26,10 @@ export interface BurnTx {
   txHash: string;
 }
 
-export interface JobView extends BurnTx, JobSummary {
+/** A request to relay whatever one source transaction burnt for the router. */
+export interface Job extends BurnTx, JobSummary, Deployment {
   id: string;
   createdAt: number;
-}
-
-/** A request to relay whatever one source transaction burnt for the router. */
-export interface Job extends JobView, Deployment {
   /** Iris may still have more messages for it. */
   incomplete: boolean;
   /** Where its deadline starts. */
@@ -88,4 +85,12 @@ export function canRestart(job: Job, deployment: Deployment): boolean {
 export function restarted(job: Job, { chainId, router }: Deployment, now: number): Job {
   const polling = { incomplete: true, pollingSince: now, polls: 0, nextPollAt: now, pollError: null, pollWait: null };
   return { ...job, ...polling, chainId, router };
+}
+
+/** Of the jobs for one hash, the one that a caller means. Anyone can post a hash under a wrong domain. */
+export function chooseJob(jobs: Job[], sourceDomain?: number): Job | undefined {
+  if (sourceDomain !== undefined) return jobs.find((job) => job.sourceDomain === sourceDomain);
+  const rank = (job: Job) =>
+    (job.seenAt === null ? 0 : 2) + (job.status === 'confirmed' || job.status === 'failed' ? 0 : 1);
+  return jobs.toSorted((a, b) => rank(b) - rank(a) || b.createdAt - a.createdAt || Number(b.id) - Number(a.id))[0];
 }

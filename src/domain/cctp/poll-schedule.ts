@@ -39,7 +39,10 @@ export function afterPoll(job: Job, result: PollResult, now: number, policy: Pol
   if (now >= deadlineOf(polled, policy)) return { ...ended, pollError: ATTESTATION_TIMEOUT };
 
   const code = polled.seenAt === null ? 'burn_not_found' : 'attestation';
-  return { ...polled, pollWait: waitFor(job.pollWait, code, result.kind === 'pending' ? result.delayReason : null, now) };
+  return {
+    ...polled,
+    pollWait: waitFor(job.pollWait, code, result.kind === 'pending' ? result.delayReason : null, now),
+  };
 }
 
 /** The jobs that are due, in queues that share Iris's rate. A job may stand in two. */

@@ -12,3 +12,6 @@ const TRAVEL_MS = 300;
 export function expiryOf({ startedAt, endedAt }: Grant): number {
   return Math.min(endedAt ?? Infinity, startedAt + TRAVEL_MS) + WINDOW_MS + 1;
 }
+
+/** The longest that a request can count. */
+export const RATE_MEMORY_MS = expiryOf({ startedAt: 0, endedAt: null });

@@ -2,8 +2,7 @@ import { addressToWord, byteLength, checksummed, wordToAddress, ZERO_WORD, type 
 import { BURN_BYTES, MESSAGE_VERSION, parseBurn, parseMessage, versionOf, type Burn, type Message } from './message.js';
 
 export type Validation =
-  | { valid: true; message: Message; burn: Burn; openCaller: boolean }
-  | { valid: false; reason: string };
+  { valid: true; message: Message; burn: Burn; openCaller: boolean } | { valid: false; reason: string };
 
 const V1_BURN_BYTES = 248;
 const invalid = (reason: string): Validation => ({ valid: false, reason });
@@ -20,7 +19,8 @@ export function validateMessage(bytes: Hex, ours: { router: Address; tokenMessen
   const router = addressToWord(ours.router);
   const openCaller = message.destinationCaller === ZERO_WORD;
 
-  if (message.destinationDomain !== 0) return invalid(`destination domain ${message.destinationDomain} != 0 (Ethereum)`);
+  if (message.destinationDomain !== 0)
+    return invalid(`destination domain ${message.destinationDomain} != 0 (Ethereum)`);
   if (!openCaller && message.destinationCaller !== router) {
     return invalid(`destinationCaller ${message.destinationCaller} != router or zero`);
   }

@@ -20,12 +20,18 @@ export type SendResult = (typeof SEND_RESULTS)[number];
 // In order: revert text can hold any of the later phrases, and some phrases hold others.
 const MEANINGS: [RegExp, SendResult][] = [
   [/revert/, 'unknown'],
-  [/already ?known|\bknown transaction|existing txn with same hash|already imported|already exists in cache/, 'accepted'],
+  [
+    /already ?known|\bknown transaction|existing txn with same hash|already imported|already exists in cache/,
+    'accepted',
+  ],
   [/delegated accounts|delegation nonce gap|(address|authority) already reserved/, 'restricted'],
   [/nonce (is )?too low|oldnonce|invalid transaction nonce/, 'nonce_used'],
   [/nonce too (high|far)|noncegap|too distant from current sender nonce|with a lower nonce exists/, 'nonce_ahead'],
   [/replacement transaction underpriced|could not replace existing|replacementnotallowed/, 'replacement_underpriced'],
-  [/underpriced|fee ?too ?low|below (configured )?minimum|less than block base fee|below current base fee/, 'underpriced'],
+  [
+    /underpriced|fee ?too ?low|below (configured )?minimum|less than block base fee|below current base fee/,
+    'underpriced',
+  ],
   [/insufficient ?funds|upfront (gas )?cost exceeds|insufficient balance/, 'no_funds'],
   [/pool is full|account limit exceeded|tries to replace pending|spammer|queue full/, 'pool_full'],
   [/exceeds the configured cap|fee cap exceeded/, 'fee_ceiling'],

@@ -1,0 +1,67 @@
+import { printable } from '../../domain/text.js';
+import { ConfigError, readText, type Environment } from './environment.js';
+import { SECRETS, variables, type VariableName, type Variables } from './variables.js';
+
+type Texts = Partial<Record<VariableName, string>>;
+
+const missing = (name: string): string => `Missing required env var: ${name}`;
+
+export function readVariables(environment: Environment): Variables {
+  const problems: string[] = [];
+  const texts: Texts = {};
+  const unreadable = new Set<string>();
+  for (const name of variables.keyof().options) {
+    try {
+      texts[name] = textOf(name, environment);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      problems.push(...error.problems);
+      unreadable.add(missing(name));
+    }
+  }
+
+  const parsed = variables.safeParse(texts);
+  for (const { path, message } of parsed.error?.issues ?? []) {
+    const name = path[0] as VariableName;
+    const text = texts[name];
+    problems.push(text === undefined ? missing(name) : `${name}: ${message}${quoted(name, text)}`);
+  }
+  problems.push(...unmetNeeds(texts, environment));
+  if (!parsed.success || problems.length > 0)
+    throw new ConfigError(problems.filter((problem) => !unreadable.has(problem)));
+  return parsed.data;
+}
+
+/** An empty value counts as unset, which is how Compose and Helm pass one. */
+function textOf(name: VariableName, environment: Environment): string | undefined {
+  const trimmed = (text: string | undefined) => (text?.trim() === '' ? undefined : text?.trim());
+  const path = SECRETS.includes(name) ? trimmed(environment[`${name}_FILE`]) : undefined;
+  if (path === undefined) return trimmed(environment[name]);
+  if (trimmed(environment[name])) throw new ConfigError([`${name} and ${name}_FILE are both set: use one`]);
+  let text: string;
+  try {
+    text = readText(path);
+  } catch (error) {
+    // Without the path: a secret that was put there by mistake must not be shown.
+    const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';
+    throw new ConfigError([`${name}_FILE: expected the path of a readable file (${code})`]);
+  }
+  if (!trimmed(text)) throw new ConfigError([`${name}_FILE: the file is empty`]);
+  return trimmed(text);
+}
+
+/** Nor is a value shown that could be a key or a URL in the wrong variable. */
+function quoted(name: VariableName, text: string): string {
+  return SECRETS.includes(name) || text.length > 48 || text.includes('/') ? '' : `, got "${printable(text)}"`;
+}
+
+function unmetNeeds(texts: Texts, environment: Environment): string[] {
+  const problems: string[] = [];
+  if (!(texts.RELAYER_PRIVATE_KEY ?? texts.RELAYER_KEYSTORE ?? texts.RELAYER_KMS_KEY_ID)) {
+    problems.push(missing('RELAYER_PRIVATE_KEY'));
+  }
+  if (texts.RELAYER_KEYSTORE && !texts.RELAYER_KEYSTORE_PASSWORD) problems.push(missing('RELAYER_KEYSTORE_PASSWORD'));
+  // A private cluster would be lost with the container.
+  if (environment.XRELAY_IN_CONTAINER && !texts.DATABASE_URL) problems.push(missing('DATABASE_URL'));
+  return problems;
+}

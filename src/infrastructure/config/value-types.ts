@@ -1,0 +1,96 @@
+import { isIP } from 'node:net';
+import { parseUnits, SigningKey } from 'ethers';
+import { z } from 'zod';
+import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
+
+/** `read` returns undefined for text that it cannot take; the error then says what was `expected`. */
+function value<Value>(expected: string, read: (text: string) => Value | undefined) {
+  return z.string().transform((text, context) => {
+    const result = read(text);
+    if (result === undefined) context.addIssue(`expected ${expected}`);
+    return result ?? z.NEVER;
+  });
+}
+
+function list<Item>(read: (text: string) => Item | undefined) {
+  return (text: string): Item[] | undefined => {
+    const items = text.split(/[,\n]/).flatMap((item) => (item.trim() ? [read(item.trim())] : []));
+    return items.length > 0 && items.every((item) => item !== undefined) ? items : undefined;
+  };
+}
+
+export const text = z.string();
+export const texts = value('a comma-separated list', list(String));
+
+export const flag = value('true or false', (word) => (word === 'true' ? true : word === 'false' ? false : undefined));
+
+function readInteger(digits: string, min: number, max: number): number | undefined {
+  return /^\d+$/.test(digits) && Number(digits) >= min && Number(digits) <= max ? Number(digits) : undefined;
+}
+
+export const integer = (min: number, max: number) =>
+  value(`a whole number from ${min} to ${max}`, (digits) => readInteger(digits, min, max));
+
+/** Node's timers overflow above 2^31 ms. */
+export const timerMs = integer(1, 2 ** 31 - 1);
+export const durationMs = (min: number) => integer(min, 10 * 365 * 86_400_000);
+
+export const units = value('a whole number, with no separators', (digits) =>
+  /^\d{1,77}$/.test(digits) ? BigInt(digits) : undefined,
+);
+
+export function decimal(places: number, least: bigint) {
+  const shape = new RegExp(`^\\d{1,30}(\\.\\d{1,${places}})?$`);
+  return value(`a number${least > 0n ? ' above zero' : ''} such as 1.5, with at most ${places} decimals`, (digits) =>
+    shape.test(digits) && parseUnits(digits, places) >= least ? parseUnits(digits, places) : undefined,
+  );
+}
+
+export const address = value(
+  'a non-zero address: 0x and 40 hex digits, with a right checksum if in mixed case',
+  (hex) => {
+    if (!/^0x[0-9a-fA-F]{40}$/.test(hex) || hex === ZERO_ADDRESS) return undefined;
+    const mixed = /[a-f]/.test(hex) && /[A-F]/.test(hex);
+    return mixed && checksummed(toHex(hex)) !== hex ? undefined : toHex(hex);
+  },
+);
+
+function readPrivateKey(key: string): Hex | undefined {
+  const hex = toHex(`0x${key.replace(/^0x/i, '')}`);
+  try {
+    return hex.length === 66 && SigningKey.computePublicKey(hex) ? hex : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const privateKeys = value(
+  'a private key of 64 hex digits, or several separated by commas',
+  list(readPrivateKey),
+);
+
+const urlWith = (protocols: string[]) => (url: string) =>
+  URL.canParse(url) && protocols.includes(new URL(url).protocol) && !/\s/.test(url) ? url : undefined;
+const readHttpUrl = urlWith(['http:', 'https:']);
+
+export const httpUrl = value('an http(s) URL', readHttpUrl);
+export const httpUrls = value('an http(s) URL, or several separated by commas', list(readHttpUrl));
+export const postgresUrl = value('a postgres:// URL', urlWith(['postgres:', 'postgresql:']));
+
+export const oneOf = <Word extends string>(words: Word[]) =>
+  value(`one of ${words.join(', ')}`, (word) => words.find((known) => known === word));
+
+export const finality = value('finalized, or a depth in blocks', (word) =>
+  word === 'finalized' ? word : readInteger(word, 0, 1_000_000),
+);
+
+function readNetwork(network: string): string | undefined {
+  const [ip = '', bits, extra] = network.split('/');
+  const family = isIP(ip);
+  const fits = bits === undefined || readInteger(bits, 1, family === 4 ? 32 : 128) !== undefined;
+  return family !== 0 && fits && extra === undefined ? network : undefined;
+}
+
+export const proxies = value("true, false, or the proxies' addresses or CIDR ranges, separated by commas", (words) =>
+  words === 'true' ? true : words === 'false' || words === 'off' ? false : list(readNetwork)(words),
+);

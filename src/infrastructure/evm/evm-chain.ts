@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { Unavailable } from '../../application/errors.js';
+import type { Chain, Estimate, Head, MinedTransaction } from '../../application/sending/chain.js';
+import type { Address, Hex } from '../../domain/hex.js';
+import { goingTip, type Market } from '../../domain/sending/fees.js';
+import type { Call } from '../../domain/sending/intent.js';
+import type { Account } from '../../domain/sending/plan-wallet.js';
+import { bestSendResult, classifySendError, type SendResult } from '../../domain/sending/send-result.js';
+import { CanonicalHashes } from './canonical-hashes.js';
+import { NonceSearch } from './nonce-search.js';
+import { EndpointDown, executed, RpcRefusal, unlessRefused } from './rpc-error.js';
+import type { RpcPool } from './rpc-pool.js';
+import { blockHeader, bytes, count, feeHistory, quantity, receipt, toQuantity } from './rpc-schemas.js';
+
+/** The node's `finalized` tag, or a number of blocks below the head. */
+export type Finality = 'finalized' | number;
+
+const FEE_HISTORY_BLOCKS = 5;
+const CODE_TRUSTED_MS = 60_000;
+
+export class EvmChain implements Chain {
+  readonly chainId: number;
+  private readonly hashes = new CanonicalHashes((number) => this.readHash(number));
+  private readonly nonces: NonceSearch;
+  private readonly delegations = new Map<Address, { delegated: boolean; at: number }>();
+  private baseFee: bigint | null | undefined;
+
+  constructor(
+    private readonly rpc: RpcPool,
+    private readonly finality: Finality,
+  ) {
+    this.chainId = rpc.chainId;
+    this.nonces = new NonceSearch(rpc);
+  }
+
+  async head(): Promise<Head> {
+    const header = await this.rpc.call('eth_getBlockByNumber', ['latest', false], blockHeader);
+    await this.hashes.follow(header);
+    this.baseFee = header.baseFeePerGas ?? null;
+    return { number: header.number, hash: header.hash, gasLimit: header.gasLimit };
+  }
+
+  async finalNumber(headNumber: number): Promise<number | null> {
+    if (this.finality !== 'finalized') return headNumber < this.finality ? null : headNumber - this.finality;
+    const read = this.rpc.call('eth_getBlockByNumber', ['finalized', false], blockHeader.nullable());
+    return (await unlessRefused(read))?.number ?? null;
+  }
+
+  blockHash(number: number, options?: { fresh: boolean }): Promise<Hex | null> {
+    return options?.fresh ? this.readHash(number) : this.hashes.at(number);
+  }
+
+  async market(): Promise<Market> {
+    if (this.baseFee === undefined) await this.head();
+    const baseFee = this.baseFee ?? null;
+    if (baseFee === null) return { baseFee, tip: await this.rpc.call('eth_gasPrice', [], quantity) };
+
+    const params = [toQuantity(FEE_HISTORY_BLOCKS), 'latest', [50]];
+    const history = await unlessRefused(this.rpc.call('eth_feeHistory', params, feeHistory));
+    const tip =
+      goingTip(history?.reward?.flat() ?? []) ?? (await this.rpc.call('eth_maxPriorityFeePerGas', [], quantity));
+    return { baseFee: history?.baseFeePerGas.at(-1) ?? baseFee, tip };
+  }
+
+  async account(address: Address): Promise<Account> {
+    const [nonce, balance, delegated] = await Promise.all([
+      this.rpc.call('eth_getTransactionCount', [address, 'latest'], count),
+      this.rpc.call('eth_getBalance', [address, 'latest'], quantity),
+      this.isDelegated(address),
+    ]);
+    return { nonce, balance, delegated };
+  }
+
+  pendingNonce(address: Address): Promise<number> {
+    return this.rpc.call('eth_getTransactionCount', [address, 'pending'], count);
+  }
+
+  async estimate(from: Address, call: Call): Promise<Estimate> {
+    const result = await executed(this.rpc.call('eth_estimateGas', [callObject(from, call), 'latest'], quantity));
+    return result.ok ? { ok: true, gas: result.value } : result;
+  }
+
+  async revertDataAt(blockNumber: number, from: Address, call: Call, gasLimit: bigint): Promise<Hex | null> {
+    const params = [{ ...callObject(from, call), gas: toQuantity(gasLimit) }, toQuantity(blockNumber)];
+    const result = await unlessRefused(executed(this.rpc.call('eth_call', params, bytes)));
+    return result && !result.ok ? result.revertData : null;
+  }
+
+  async receipt(txHash: Hex): Promise<MinedTransaction | null> {
+    // geth refuses while it is still indexing, which means no more than null does.
+    const found = await unlessRefused(this.rpc.call('eth_getTransactionReceipt', [txHash], receipt.nullable()));
+    if (found?.transactionHash !== txHash) return null;
+    return {
+      inclusion: { txHash, blockNumber: found.blockNumber, blockHash: found.blockHash },
+      success: found.status === 1,
+      cost: found.gasUsed * (found.effectiveGasPrice ?? 0n) + (found.l1Fee ?? 0n),
+      logs: found.logs,
+    };
+  }
+
+  findNonceUse(address: Address, nonce: number, headNumber: number) {
+    return this.nonces.find(address, nonce, headNumber);
+  }
+
+  /** To every endpoint that is well. The first to accept ends the wait, so a slow one delays nothing. */
+  async broadcast(raw: Hex): Promise<SendResult> {
+    try {
+      const sends = await this.rpc.callAll('eth_sendRawTransaction', [raw], z.string());
+      const results = sends.map((send) => send.then((): SendResult => 'accepted', sendResultOf));
+      return await new Promise((resolve) => {
+        for (const result of results) void result.then((answer) => answer === 'accepted' && resolve(answer));
+        void Promise.all(results).then((answers) => resolve(bestSendResult(answers)));
+      });
+    } catch (error) {
+      if (error instanceof Unavailable) return 'unknown';
+      throw error;
+    }
+  }
+
+  private async readHash(number: number): Promise<Hex | null> {
+    const read = this.rpc.call('eth_getBlockByNumber', [toQuantity(number), false], blockHeader.nullable());
+    return (await unlessRefused(read))?.hash ?? null;
+  }
+
+  private async isDelegated(address: Address): Promise<boolean> {
+    const known = this.delegations.get(address);
+    if (known && Date.now() - known.at < CODE_TRUSTED_MS) return known.delegated;
+    const delegated = (await this.rpc.call('eth_getCode', [address, 'latest'], bytes)) !== '0x';
+    this.delegations.set(address, { delegated, at: Date.now() });
+    return delegated;
+  }
+}
+
+function callObject(from: Address, { to, data, accessList }: Call): object {
+  return accessList.length > 0 ? { from, to, data, accessList } : { from, to, data };
+}
+
+function sendResultOf(error: unknown): SendResult {
+  if (error instanceof RpcRefusal) return classifySendError(error.body.message);
+  return error instanceof EndpointDown && error.throttled ? 'throttled' : 'unknown';
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { isHex, toHex } from '../../domain/hex.js';
+
+const digits = z.string().regex(/^0x[0-9a-f]+$/i);
+
+export const quantity = digits.transform(BigInt);
+export const count = digits.transform(Number);
+export const bytes = z.string().refine(isHex).transform(toHex);
+
+export const toQuantity = (value: number | bigint): string => `0x${value.toString(16)}`;
+
+export const blockHeader = z.object({
+  number: count,
+  hash: bytes,
+  parentHash: bytes,
+  gasLimit: quantity,
+  baseFeePerGas: quantity.nullish(),
+});
+
+export const blockWithTransactions = z.object({
+  hash: bytes,
+  // A rollup's deposit transactions may have no nonce.
+  transactions: z.array(z.object({ hash: bytes, from: bytes, nonce: count.nullish() })),
+});
+
+export const receipt = z.object({
+  transactionHash: bytes,
+  blockNumber: count,
+  blockHash: bytes,
+  status: count,
+  gasUsed: quantity,
+  effectiveGasPrice: quantity.nullish(),
+  l1Fee: quantity.nullish(),
+  logs: z.array(z.object({ address: bytes, topics: z.array(bytes), data: bytes })),
+});
+
+export const feeHistory = z.object({
+  baseFeePerGas: z.array(quantity),
+  reward: z.array(z.array(quantity)).nullish(),
+});

@@ -1,0 +1,87 @@
+import { unescape } from 'node:querystring';
+import { Agent } from 'undici';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST';
+  url: URL;
+  headers?: Record<string, string>;
+  body?: string;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: string;
+}
+
+/** No reply, or not all of one. The message never holds the URL, which may hold a key. */
+export class HttpFailure extends Error {
+  override readonly name = 'HttpFailure';
+}
+
+/** HTTP with one deadline for the whole call, so that a reply which trickles in cannot outlast it. */
+export class HttpClient {
+  private readonly agent: Agent;
+
+  constructor(private readonly limits: { timeoutMs: number; maxReplyBytes: number }) {
+    this.agent = new Agent({ maxResponseSize: limits.maxReplyBytes, headersTimeout: 0, bodyTimeout: 0 });
+  }
+
+  async send({ method, url, headers, body }: HttpRequest): Promise<HttpReply> {
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), this.limits.timeoutMs);
+    try {
+      const reply = await this.agent.request({
+        method,
+        origin: url.origin,
+        path: url.pathname + url.search,
+        headers: { 'user-agent': 'xrelay', ...credentialsOf(url), ...headers },
+        body,
+        signal: deadline.signal,
+      });
+      return { status: reply.statusCode, headers: reply.headers, body: await reply.body.text() };
+    } catch (error) {
+      throw new HttpFailure(deadline.signal.aborted ? `no reply in ${this.limits.timeoutMs} ms` : this.describe(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Fails the requests that are open, and all later ones. */
+  close(): Promise<void> {
+    return this.agent.destroy();
+  }
+
+  private describe(error: unknown): string {
+    const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
+    if (code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') return `reply over ${this.limits.maxReplyBytes} bytes`;
+    return `connection failed (${code})`;
+  }
+}
+
+function credentialsOf({ username, password }: URL): Record<string, string> {
+  if (!username && !password) return {};
+  const pair = `${unescape(username)}:${unescape(password)}`;
+  return { authorization: `Basic ${Buffer.from(pair).toString('base64')}` };
+}
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Null if the header is absent, or is neither seconds nor a date. */
+export function retryAfterMs({ headers }: HttpReply): number | null {
+  const value = headers['retry-after'];
+  if (typeof value !== 'string') return null;
+  const ms = /^\d+(\.\d+)?$/.test(value)
+    ? Number(value) * 1000
+    : /^[a-z]/i.test(value)
+      ? Date.parse(value) - Date.now()
+      : NaN;
+  return Number.isNaN(ms) ? null : Math.max(0, Math.ceil(ms));
+}

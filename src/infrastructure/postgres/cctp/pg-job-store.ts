@@ -1,0 +1,61 @@
+import type { EntityManager } from 'typeorm';
+import type { JobStore } from '../../../application/cctp/stores.js';
+import type { Deployment } from '../../../domain/cctp/deployment.js';
+import type { BurnTx, Job, JobStatus } from '../../../domain/cctp/job.js';
+import type { DueJobs } from '../../../domain/cctp/poll-schedule.js';
+import { EntityTable } from '../entity-table.js';
+import { rows, toDate } from '../sql.js';
+import { JobEntity } from './entities.js';
+
+export class PgJobStore implements JobStore {
+  private readonly table: EntityTable<Job>;
+
+  constructor(private readonly db: EntityManager) {
+    this.table = new EntityTable(db, JobEntity);
+  }
+
+  async create({ sourceDomain, txHash }: BurnTx, { chainId, router }: Deployment, now: number): Promise<boolean> {
+    const created = await rows(
+      this.db,
+      `INSERT INTO cctp_job (source_domain, tx_hash, chain_id, router, created_at, polling_since, next_poll_at)
+       VALUES ($1, $2, $3, $4, $5, $5, $5) ON CONFLICT (tx_hash, source_domain) DO NOTHING RETURNING 1`,
+      [sourceDomain, txHash, chainId, router, toDate(now)],
+    );
+    return created.length > 0;
+  }
+
+  withHash(txHash: string): Promise<Job[]> {
+    return this.table.select('SELECT * FROM cctp_job WHERE tx_hash = $1', [txHash]);
+  }
+
+  async due({ chainId, router }: Deployment, now: number, limit: number, except: string[]): Promise<DueJobs<string>> {
+    const queue = (where: string, order: string) =>
+      `ARRAY(SELECT id FROM cctp_job WHERE next_poll_at <= $3 AND chain_id = $1 AND router = $2 AND id <> ALL($5)
+             AND ${where} ORDER BY ${order} LIMIT $4)`;
+    const [due] = await rows<DueJobs<string>>(
+      this.db,
+      `SELECT ${queue('seen_at IS NOT NULL', 'next_poll_at')} AS seen,
+              ${queue('seen_at IS NULL AND polls = 0', 'polling_since DESC, id DESC')} AS fresh,
+              ${queue('seen_at IS NULL AND polls > 0', 'polling_since DESC, id DESC')} AS recent,
+              ${queue('seen_at IS NULL', 'next_poll_at')} AS overdue`,
+      [chainId, router, toDate(now), limit, except],
+    );
+    return due ?? { seen: [], fresh: [], recent: [], overdue: [] };
+  }
+
+  async countByStatus(): Promise<Partial<Record<JobStatus, number>>> {
+    const counts = await rows<{ status: JobStatus; jobs: string }>(
+      this.db,
+      'SELECT status, count(*) AS jobs FROM cctp_job GROUP BY status',
+    );
+    return Object.fromEntries(counts.map(({ status, jobs }) => [status, Number(jobs)]));
+  }
+
+  lock(ids: string[]): Promise<Job[]> {
+    return this.table.select('SELECT * FROM cctp_job WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE', [ids]);
+  }
+
+  save(jobs: Job[]): Promise<void> {
+    return this.table.update(jobs);
+  }
+}

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DataSource, MigrationExecutor, type EntityManager, type EntitySchema } from 'typeorm';
+import { messageOf, Misconfigured } from '../../application/errors.js';
+import type { Logger } from '../../application/runtime.js';
+import type { UnitOfWork } from '../../application/unit-of-work.js';
+import { MIGRATIONS } from './migrations/index.js';
+import { rows } from './sql.js';
+
+export interface DatabaseOptions {
+  url: string;
+  entities: EntitySchema[];
+  /** The longest that a frozen replica can hold a lock, and that anyone waits for one. */
+  lockTimeoutMs: number;
+  log: Logger;
+}
+
+const CONNECT_TIMEOUT_MS = 5000;
+const START_PATIENCE_MS = 10_000;
+/** The server is not up yet. */
+const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
+
+/** PostgreSQL through TypeORM. It sets nothing per session, so a transaction pooler can stand between. */
+export class Database {
+  private constructor(
+    private readonly source: DataSource,
+    private readonly lockTimeoutMs: number,
+  ) {}
+
+  static async connect({ url, entities, lockTimeoutMs, log }: DatabaseOptions): Promise<Database> {
+    for (const startedAt = Date.now(); ; await sleep(250)) {
+      try {
+        const source = new DataSource({
+          type: 'postgres',
+          entities,
+          migrations: MIGRATIONS,
+          migrationsTableName: 'xrelay_migration',
+          installExtensions: false,
+          applicationName: 'xrelay',
+          connectTimeoutMS: CONNECT_TIMEOUT_MS,
+          poolSize: 16,
+          // Given to pg itself, because TypeORM's own parser trips on passwords that pg accepts.
+          extra: { connectionString: url, keepAlive: true },
+          poolErrorHandler: (error) => log.warn(`Lost a database connection: ${messageOf(error)}`),
+        });
+        return new Database(await source.initialize(), lockTimeoutMs);
+      } catch (error) {
+        if (STARTING.includes(codeOf(error)) && Date.now() - startedAt < START_PATIENCE_MS) continue;
+        throw new Misconfigured(`Cannot connect to the database at DATABASE_URL: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** For single statements, outside any transaction. */
+  get manager(): EntityManager {
+    return this.source.manager;
+  }
+
+  transaction<Result>(work: (db: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.source.transaction(async (db) => {
+      await db.query(
+        `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`,
+        [String(this.lockTimeoutMs)],
+      );
+      return work(db);
+    });
+  }
+
+  unitOfWork<Ports>(portsOn: (db: EntityManager) => Ports): UnitOfWork<Ports> {
+    return { run: (work) => this.transaction((db) => work(portsOn(db))) };
+  }
+
+  /** Returns the names of those it ran. Replicas that start together take turns. */
+  migrate(): Promise<string[]> {
+    return this.source.transaction(async (db) => {
+      await db.query(`SET LOCAL idle_in_transaction_session_timeout = '60s'`);
+      await db.query(`SELECT pg_advisory_xact_lock(hashtext('xrelay migrations'))`);
+      const executor = new MigrationExecutor(this.source, db.queryRunner);
+      return (await executor.executePendingMigrations()).map(({ name }) => name);
+    });
+  }
+
+  /** Throws unless the database answers and has every migration of this release. */
+  async assertCurrent(): Promise<void> {
+    const applied = await rows<{ name: string }>(this.manager, 'SELECT name FROM xrelay_migration');
+    const missing = this.source.migrations.find(({ name }) => !applied.some((row) => row.name === name));
+    if (missing) throw new Error(`the schema lacks migration ${missing.name ?? ''}`);
+  }
+
+  close(): Promise<void> {
+    return this.source.destroy();
+  }
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}

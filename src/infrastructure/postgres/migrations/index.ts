@@ -1,0 +1,5 @@
+import { sender } from './1-sender.js';
+import { cctp } from './2-cctp.js';
+
+/** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
+export const MIGRATIONS = [sender, cctp];

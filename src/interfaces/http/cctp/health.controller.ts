@@ -1,0 +1,29 @@
+import { Controller, Get, Res } from '@nestjs/common';
+import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { ReadRelays } from '../../../application/cctp/read-relays.js';
+import { JOB_STATUSES } from '../../../domain/cctp/job.js';
+import { health, unhealthy } from './schemas.js';
+
+@ApiTags('operations')
+@Controller('health')
+export class HealthController {
+  constructor(private readonly relays: ReadRelays) {}
+
+  @Get()
+  @ApiOperation({ summary: 'The number of jobs in each status' })
+  @ApiResponse({ status: 200, description: 'The database answers', standardSchema: health })
+  @ApiResponse({ status: 500, description: 'It does not', standardSchema: unhealthy })
+  async getHealth(@Res({ passthrough: true }) reply: FastifyReply) {
+    try {
+      const counts = await this.relays.counts();
+      return {
+        status: 'healthy',
+        jobs: Object.fromEntries(JOB_STATUSES.map((status) => [status, counts[status] ?? 0])),
+      };
+    } catch {
+      void reply.status(500);
+      return { status: 'unhealthy' };
+    }
+  }
+}

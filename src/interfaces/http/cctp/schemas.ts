@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { normalizeTxHash, SOURCE_DOMAINS } from '../../../domain/cctp/domains.js';
+import { JOB_STATUSES } from '../../../domain/cctp/job.js';
+import { OUTCOMES } from '../../../domain/cctp/outcome.js';
+import { TRANSFER_STATUSES } from '../../../domain/cctp/transfer.js';
+import { WAIT_CODES, type WaitCode } from '../../../domain/cctp/wait-codes.js';
+
+const INVALID_DOMAIN = 'Invalid sourceDomain';
+const INVALID_HASH = 'Invalid txHash format';
+
+const sourceDomain = z
+  .int(INVALID_DOMAIN)
+  .refine((domain) => SOURCE_DOMAINS.has(domain), INVALID_DOMAIN)
+  .meta({
+    description: 'The CCTP domain of the chain that burnt the USDC',
+    example: 6,
+    minimum: 1,
+    maximum: 2 ** 32 - 1,
+  });
+
+export const sourceDomainParameter = z.preprocess(
+  (text) => (typeof text === 'string' && /^\d+$/.test(text) ? Number(text) : text),
+  sourceDomain,
+);
+
+export const relayRequest = z
+  .object(
+    {
+      sourceDomain,
+      txHash: z.string(INVALID_HASH).meta({ description: "The burn's transaction, in its chain's own format" }),
+    },
+    'Request body must be a JSON object',
+  )
+  .transform((body, context) => {
+    const txHash = normalizeTxHash(body.sourceDomain, body.txHash);
+    if (txHash === null) context.addIssue(INVALID_HASH);
+    return { sourceDomain: body.sourceDomain, txHash: txHash ?? z.NEVER };
+  })
+  .meta({ id: 'RelayRequest' });
+
+export const jobQuery = z.object({ sourceDomain: sourceDomainParameter.optional() });
+
+const time = z.string().meta({ format: 'date-time' });
+const jobStatus = z.enum(JOB_STATUSES).meta({ id: 'JobStatus' });
+const outcome = z.enum(OUTCOMES).nullable();
+
+export const relayReceipt = z
+  .object({ txHash: z.string(), status: jobStatus, message: z.string() })
+  .meta({ id: 'RelayReceipt' });
+
+export const relayJob = z
+  .object({
+    txHash: z.string(),
+    sourceDomain: z.int(),
+    status: jobStatus,
+    outcome,
+    error: z.string().nullable(),
+    ethTxHash: z.string().nullable(),
+    createdAt: time,
+    attestedAt: time.nullable(),
+    submittedAt: time.nullable(),
+    confirmedAt: time.nullable(),
+  })
+  .meta({ id: 'RelayJob' });
+
+const waitCode = z.enum(Object.keys(WAIT_CODES) as WaitCode[]).meta({
+  id: 'WaitCode',
+  description: Object.entries(WAIT_CODES)
+    .map(([code, meaning]) => `- \`${code}\`: ${meaning}`)
+    .join('\n'),
+});
+
+export const waitingFor = z
+  .object({ code: waitCode, detail: z.string().nullable(), since: time, expectedBy: time.nullable() })
+  .meta({ id: 'WaitingFor' });
+
+const transfer = z
+  .object({
+    transferId: z.string().describe("The router's key for it: keccak256 of the packed source domain and nonce"),
+    status: z.enum(TRANSFER_STATUSES).meta({ id: 'TransferStatus' }),
+    outcome,
+    error: z.string().nullable(),
+    ethTxHash: z.string().nullable(),
+    finalized: z.boolean().describe('Whether the settling block is final. Until then a reorg can undo `confirmed`'),
+    waitingFor: waitingFor.nullable(),
+  })
+  .meta({ id: 'Transfer' });
+
+export const relayTransfers = z
+  .object({ waitingFor: waitingFor.nullable(), transfers: z.array(transfer) })
+  .meta({ id: 'RelayTransfers' });
+
+export const health = z
+  .object({ status: z.literal('healthy'), jobs: z.record(jobStatus, z.int()) })
+  .meta({ id: 'Health' });
+export const unhealthy = z.object({ status: z.literal('unhealthy') }).meta({ id: 'Unhealthy' });

@@ -1,0 +1,104 @@
+import { messageOf } from '../../application/errors.js';
+import type { Leases } from '../../application/leases.js';
+import type { Logger, NextPass } from '../../application/runtime.js';
+import { backoff } from '../../domain/waiting.js';
+
+export interface LoopSpec {
+  /** What `Wakeups.wake` calls it. */
+  name: string;
+  /** What its errors are logged under. */
+  title: string;
+  intervalMs: number;
+  /** Without one, every replica runs it. */
+  lease?: { name: string; handoverMs: number };
+  work: { run(): Promise<NextPass>; drain?(): Promise<void> };
+}
+
+const MAX_FAILURE_BACKOFF_MS = 15_000;
+const MAX_REST_MS = 50;
+
+/** Runs passes one at a time: on each tick, on a wake-up, and when a pass asks for the next one sooner. */
+export class Loop {
+  /** Restarted after each pass, so that what a pass puts off by one interval is due at the next tick. */
+  readonly ticker: NodeJS.Timeout;
+  private early: NodeJS.Timeout | undefined;
+  private running: Promise<void> | null = null;
+  private woken = false;
+  private stopped = false;
+  private notBefore = 0;
+  private failure: { since: number; message: string } | null = null;
+
+  constructor(
+    private readonly spec: LoopSpec,
+    private readonly leases: Leases,
+    private readonly log: Logger,
+  ) {
+    this.ticker = setInterval(() => this.wake(), spec.intervalMs);
+  }
+
+  wake(): void {
+    if (this.stopped) return;
+    if (this.running) this.woken = true;
+    else if (performance.now() < this.notBefore) this.wakeIn(this.notBefore - performance.now());
+    else this.running = this.pass();
+  }
+
+  /** Lets the current pass end, and hands the lease over. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearInterval(this.ticker);
+    clearTimeout(this.early);
+    await this.running;
+    await this.spec.work.drain?.().catch((error: unknown) => this.report(error));
+    await this.release();
+  }
+
+  private async pass(): Promise<void> {
+    const { lease, work, intervalMs } = this.spec;
+    const startedAt = performance.now();
+    clearTimeout(this.early);
+    this.woken = false;
+    let next: NextPass = null;
+    try {
+      if (await (lease ? this.leases.hold(lease.name) : true)) {
+        next = await work.run();
+        this.failure = null;
+      }
+      // A short rest lets wake-ups gather into one batch, and leaves the API its share of the process.
+      this.notBefore = performance.now() + Math.min(performance.now() - startedAt, MAX_REST_MS);
+    } catch (error) {
+      const since = this.report(error);
+      this.notBefore = performance.now() + backoff(performance.now() - since, intervalMs, MAX_FAILURE_BACKOFF_MS);
+      // The fault may be this replica's alone.
+      await this.release();
+    }
+    this.running = null;
+    this.schedule(next);
+  }
+
+  private schedule(next: NextPass): void {
+    if (this.stopped) return;
+    this.ticker.refresh();
+    if (this.woken) this.wakeIn(0);
+    else if (next !== null) this.wakeIn(next);
+  }
+
+  private wakeIn(ms: number): void {
+    clearTimeout(this.early);
+    this.early = setTimeout(() => this.wake(), ms);
+  }
+
+  /** Logs a failure once, however long it lasts. Returns when it began. */
+  private report(error: unknown): number {
+    const message = messageOf(error);
+    if (message !== this.failure?.message) this.log.error(`${this.spec.title} error: ${message}`);
+    this.failure = { since: this.failure?.since ?? performance.now(), message };
+    return this.failure.since;
+  }
+
+  /** If this fails the lease runs out by itself. */
+  private async release(): Promise<void> {
+    const { lease } = this.spec;
+    if (lease) await this.leases.release(lease.name, lease.handoverMs).catch(() => undefined);
+  }
+}

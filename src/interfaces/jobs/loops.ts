@@ -1,0 +1,39 @@
+import type { SchedulerRegistry } from '@nestjs/schedule';
+import type { Leases } from '../../application/leases.js';
+import type { Logger } from '../../application/runtime.js';
+import { Loop, type LoopSpec } from './loop.js';
+
+export interface WakeupSource {
+  onWake(loop: string, handler: () => void): void;
+}
+
+/** Every background loop of the service. Modules add theirs; none runs until the service has started. */
+export class Loops {
+  private readonly specs: LoopSpec[] = [];
+  private running: Loop[] = [];
+
+  constructor(
+    private readonly scheduler: SchedulerRegistry,
+    private readonly wakeups: WakeupSource,
+    private readonly leases: Leases,
+    private readonly log: Logger,
+  ) {}
+
+  add(spec: LoopSpec): void {
+    this.specs.push(spec);
+  }
+
+  start(): void {
+    this.running = this.specs.map((spec) => {
+      const loop = new Loop(spec, this.leases, this.log);
+      this.scheduler.addInterval(spec.name, loop.ticker);
+      this.wakeups.onWake(spec.name, () => loop.wake());
+      loop.wake();
+      return loop;
+    });
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.running.map((loop) => loop.stop()));
+  }
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Module, type OnModuleInit, type Provider } from '@nestjs/common';
+import { ConfirmTransfers } from '../application/cctp/confirm-transfers.js';
+import { CCTP_POOL, CONFIRM_LOOP, POLL_LOOP, SUBMIT_LOOP, type CctpContext } from '../application/cctp/context.js';
+import { PollAttestations } from '../application/cctp/poll-attestations.js';
+import { ReadRelays } from '../application/cctp/read-relays.js';
+import { RequestRelay } from '../application/cctp/request-relay.js';
+import { SubmitTransfers } from '../application/cctp/submit-transfers.js';
+import { Misconfigured, Unavailable } from '../application/errors.js';
+import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
+import { ZERO_ADDRESS } from '../domain/hex.js';
+import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
+import { HttpIris } from '../infrastructure/iris/http-iris.js';
+import { pgCctpStores } from '../infrastructure/postgres/cctp/pg-cctp-stores.js';
+import { loadSigners } from '../infrastructure/signers/load-signers.js';
+import { HealthController } from '../interfaces/http/cctp/health.controller.js';
+import { RelayController } from '../interfaces/http/cctp/relay.controller.js';
+import { Loops } from '../interfaces/jobs/loops.js';
+import { Platform } from './platform.js';
+import { Ethereum, SendingModule } from './sending.module.js';
+
+const CONTEXT = Symbol('CctpContext');
+/** A node that hangs must not hold up the start. */
+const START_CHECK_MS = 2000;
+
+async function createContext({ config, database, runtime, log }: Platform, ethereum: Ethereum): Promise<CctpContext> {
+  const signers = await loadSigners(config.wallets.keys);
+  ethereum.sendFrom([{ name: CCTP_POOL, signers, dailyBudget: config.wallets.dailyBudget }]);
+  const addresses = {
+    router: config.cctp.deployment.router,
+    transmitter: config.transmitter,
+    caller: signers[0]?.address ?? ZERO_ADDRESS,
+  };
+  return {
+    ...runtime,
+    ...config.cctp,
+    ...pgCctpStores(database),
+    iris: new HttpIris(config.iris.url, config.iris.timeoutMs),
+    router: new EvmRouter(ethereum.rpc, ethereum.chain, addresses, log),
+  };
+}
+
+const useCase = (type: new (context: CctpContext) => unknown): Provider => ({
+  provide: type,
+  inject: [CONTEXT],
+  useFactory: (context: CctpContext) => new type(context),
+});
+
+@Module({
+  imports: [SendingModule],
+  controllers: [RelayController, HealthController],
+  providers: [
+    { provide: CONTEXT, inject: [Platform, Ethereum], useFactory: createContext },
+    useCase(RequestRelay),
+    useCase(ReadRelays),
+  ],
+})
+export class CctpModule implements OnModuleInit {
+  constructor(
+    @Inject(CONTEXT) private readonly context: CctpContext,
+    private readonly ethereum: Ethereum,
+    private readonly loops: Loops,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const { context, loops } = this;
+    await Promise.race([this.checkDeployment(), sleep(START_CHECK_MS, undefined, { ref: false })]);
+
+    const { chainId, router } = context.deployment;
+    loops.add({
+      name: POLL_LOOP,
+      title: 'Poller',
+      intervalMs: context.polling.intervalMs,
+      // The next holder does not know of our last requests, so it waits until they no longer count.
+      lease: { name: POLL_LOOP, handoverMs: RATE_MEMORY_MS },
+      work: new PollAttestations(context),
+    });
+    loops.add({
+      name: SUBMIT_LOOP,
+      title: 'Submitter',
+      intervalMs: context.relaying.intervalMs,
+      lease: { name: `${SUBMIT_LOOP}:${chainId}:${router}`, handoverMs: 0 },
+      work: new SubmitTransfers(context),
+    });
+    loops.add({
+      name: CONFIRM_LOOP,
+      title: 'Confirmer',
+      intervalMs: context.relaying.intervalMs,
+      work: new ConfirmTransfers(context),
+    });
+  }
+
+  /** A wrong chain or router stops the start. A node that is down does not: work waits for it. */
+  private async checkDeployment(): Promise<void> {
+    try {
+      await this.ethereum.rpc.verify();
+      await this.context.router.variant();
+    } catch (error) {
+      if (error instanceof Misconfigured || !(error instanceof Unavailable)) throw error;
+      this.context.log.warn(`Starting without an Ethereum node: ${error.message}`);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { MessageError } from '../domain/cctp/message.js';
+import type { Commands } from '../interfaces/cli/program.js';
+
+/** Each loads only what it needs, so that `decode` and `--help` do not wait for Nest. */
+export const commands: Commands = {
+  async serve() {
+    const { serve } = await import('./serve.js');
+    return serve();
+  },
+
+  async demo() {
+    // Built apart from the service, which it knows only as a process and an API.
+    const demo = (await import(import.meta.resolve('#dist/sandbox/demo/main.js'))) as { runDemo(): Promise<number> };
+    return demo.runDemo();
+  },
+
+  async decode(hex, options) {
+    const { decode } = await import('../interfaces/cli/decode.js');
+    const { recoverAttesters } = await import('../infrastructure/evm/cctp/attesters.js');
+    try {
+      console.log(decode(hex, options, recoverAttesters));
+      return 0;
+    } catch (error) {
+      if (!(error instanceof MessageError)) throw error;
+      console.error(`Cannot decode: ${error.message}`);
+      return 1;
+    }
+  },
+};

@@ -1,0 +1,38 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { ScheduleModule, SchedulerRegistry } from '@nestjs/schedule';
+import { TerminusModule } from '@nestjs/terminus';
+import { ProbesController, Readiness } from '../interfaces/http/probes.controller.js';
+import { Loops } from '../interfaces/jobs/loops.js';
+import { Platform } from './platform.js';
+
+@Module({
+  imports: [ScheduleModule.forRoot(), TerminusModule.forRoot({ logger: false })],
+  controllers: [ProbesController],
+  providers: [
+    {
+      provide: Loops,
+      inject: [SchedulerRegistry, Platform],
+      useFactory: (scheduler: SchedulerRegistry, { wakeups, leases, log }: Platform) =>
+        new Loops(scheduler, wakeups, leases, log),
+    },
+    {
+      provide: Readiness,
+      inject: [Platform],
+      useFactory: ({ database }: Platform): Readiness => ({
+        draining: false,
+        checkDatabase: () => database.assertCurrent(),
+      }),
+    },
+  ],
+  exports: [Loops],
+})
+export class PlatformModule {
+  static on(platform: Platform): DynamicModule {
+    return {
+      module: PlatformModule,
+      global: true,
+      providers: [{ provide: Platform, useValue: platform }],
+      exports: [Platform],
+    };
+  }
+}

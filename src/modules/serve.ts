@@ -1,0 +1,81 @@
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { messageOf, Misconfigured } from '../application/errors.js';
+import { loadConfig, type Config } from '../infrastructure/config/config.js';
+import { ConfigError, readEnvironment } from '../infrastructure/config/environment.js';
+import { createLogger } from '../infrastructure/telemetry/logger.js';
+import { Readiness } from '../interfaces/http/probes.controller.js';
+import { Loops } from '../interfaces/jobs/loops.js';
+import { createApplication } from './application.js';
+import { Platform } from './platform.js';
+
+/** For each step of the drain. Cutting one short is as safe as SIGKILL, which is safe. */
+const DRAIN_STEP_MS = 3000;
+
+/** Runs until a signal, and resolves to the exit code. */
+export async function serve(): Promise<number> {
+  let config: Config;
+  try {
+    config = loadConfig(readEnvironment(process.env));
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    console.error(error.message);
+    return 1;
+  }
+
+  const log = await createLogger(config.logLevel, config.secrets);
+  // Node's own report would print the error's properties, which can hold a query's parameters.
+  process.on('uncaughtException', (error) => {
+    log.fatal(`Fatal error: ${error instanceof Error ? (error.stack ?? error.message) : String(error)}`);
+    process.exit(1);
+  });
+  const signalled = new Promise<number>((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve(0));
+  });
+  for (const warning of config.warnings) log.warn(warning);
+
+  let platform: Platform | undefined;
+  try {
+    platform = await Platform.open(config, log);
+    const app = await start(platform);
+    const lost = platform.lost.then(() => {
+      log.fatal('The private PostgreSQL has stopped');
+      return 1;
+    });
+    const exitCode = await Promise.race([signalled, lost]);
+    log.info('Shutting down...');
+    await drain(app);
+    return exitCode;
+  } catch (error) {
+    log.fatal(messageOf(error));
+    return 1;
+  } finally {
+    if (platform) await briefly(platform.close());
+  }
+}
+
+async function start(platform: Platform): Promise<NestFastifyApplication> {
+  const { host, port } = platform.config.api;
+  const app = await createApplication(platform);
+  await app.listen(port, host).catch((error: unknown) => {
+    throw new Misconfigured(`Cannot listen on API_HOST and API_PORT: ${messageOf(error)}`);
+  });
+  platform.log.info(`HTTP API listening on port ${(app.getHttpServer().address() as AddressInfo).port}`);
+  app.get(Loops).start();
+  platform.log.info('XReserve Relay Indexer started');
+  return app;
+}
+
+/** It never waits for mining: whoever starts next finds the signed bytes. */
+async function drain(app: NestFastifyApplication): Promise<void> {
+  app.get(Readiness).draining = true;
+  const loopsStopped = app.get(Loops).stop();
+  await briefly(loopsStopped);
+  // This also aborts the calls of a pass that is still waiting for a node, which then releases its lease.
+  await briefly(Promise.all([app.close(), loopsStopped]));
+}
+
+function briefly(step: Promise<unknown>): Promise<unknown> {
+  return Promise.race([step, sleep(DRAIN_STEP_MS)]);
+}
