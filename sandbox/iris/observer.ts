@@ -44,7 +44,7 @@ function fillIn(sent: string, nonce: string, feeBps: number, expirationBlock: bi
 
   const standard = { message: burnMessage({ ...burn, ...finalized }) };
   if (burn.minFinalityThreshold > FAST) return standard;
-  const feeExecuted = (burn.amount * BigInt(Math.round(feeBps * 100))) / 1_000_000n;
+  const feeExecuted = (burn.amount * BigInt(Math.round(feeBps * 100)) + 999_999n) / 1_000_000n;
   if (feeExecuted > burn.maxFee) return { ...standard, delayReason: 'insufficient_fee' };
   return { message: burnMessage({ ...burn, nonce, finalityThresholdExecuted: FAST, feeExecuted, expirationBlock }) };
 }

@@ -8,6 +8,18 @@ export class Misconfigured extends Unavailable {
   override readonly name = 'Misconfigured';
 }
 
+/** A request that is refused only for now. The message is for the caller. */
+export class TryLater extends Error {
+  override readonly name = 'TryLater';
+
+  constructor(
+    message: string,
+    readonly afterSeconds: number,
+  ) {
+    super(message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);

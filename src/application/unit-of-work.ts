@@ -1,4 +1,9 @@
+import type { Wakeups } from './runtime.js';
+
+/** Its wake-ups are sent after the commit, when there is something to find. */
+export type Transaction<Ports> = Ports & { wakeups: Wakeups };
+
 /** Runs `work` in one database transaction. Never call a node, Iris or a signer inside it. */
 export interface UnitOfWork<Ports> {
-  run<Result>(work: (ports: Ports) => Promise<Result>): Promise<Result>;
+  run<Result>(work: (ports: Transaction<Ports>) => Promise<Result>): Promise<Result>;
 }

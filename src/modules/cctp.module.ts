@@ -1,10 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Inject, Module, type OnModuleInit, type Provider } from '@nestjs/common';
+import { Inject, Module, type InjectionToken, type OnModuleInit, type Provider } from '@nestjs/common';
 import { ConfirmTransfers } from '../application/cctp/confirm-transfers.js';
-import { CCTP_POOL, CONFIRM_LOOP, POLL_LOOP, SUBMIT_LOOP, type CctpContext } from '../application/cctp/context.js';
+import {
+  CCTP_POOL,
+  CONFIRM_LOOP,
+  EVENTS_LOOP,
+  POLL_LOOP,
+  SUBMIT_LOOP,
+  WEBHOOK_LOOP,
+  type CctpContext,
+} from '../application/cctp/context.js';
+import { DeliverWebhooks } from '../application/cctp/deliver-webhooks.js';
+import { OpenJobs } from '../application/cctp/open-jobs.js';
 import { PollAttestations } from '../application/cctp/poll-attestations.js';
+import { QuoteRelay } from '../application/cctp/quote-relay.js';
 import { ReadRelays } from '../application/cctp/read-relays.js';
 import { RequestRelay } from '../application/cctp/request-relay.js';
+import { StreamEvents } from '../application/cctp/stream-events.js';
 import { SubmitTransfers } from '../application/cctp/submit-transfers.js';
 import { Misconfigured, Unavailable } from '../application/errors.js';
 import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
@@ -13,7 +25,10 @@ import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
 import { HttpIris } from '../infrastructure/iris/http-iris.js';
 import { pgCctpStores } from '../infrastructure/postgres/cctp/pg-cctp-stores.js';
 import { loadSigners } from '../infrastructure/signers/load-signers.js';
+import { StandardWebhook } from '../infrastructure/standard-webhook.js';
+import { EventsController } from '../interfaces/http/cctp/events.controller.js';
 import { HealthController } from '../interfaces/http/cctp/health.controller.js';
+import { QuoteController } from '../interfaces/http/cctp/quote.controller.js';
 import { RelayController } from '../interfaces/http/cctp/relay.controller.js';
 import { Loops } from '../interfaces/jobs/loops.js';
 import { Platform } from './platform.js';
@@ -34,24 +49,31 @@ async function createContext({ config, database, runtime, log }: Platform, ether
   return {
     ...runtime,
     ...config.cctp,
-    ...pgCctpStores(database),
+    ...pgCctpStores(database, runtime.wakeups, config.webhook !== null),
+    sleep,
     iris: new HttpIris(config.iris.url, config.iris.timeoutMs),
     router: new EvmRouter(ethereum.rpc, ethereum.chain, addresses, log),
   };
 }
 
-const useCase = (type: new (context: CctpContext) => unknown): Provider => ({
+const useCase = <Needs extends unknown[]>(
+  type: new (context: CctpContext, ...needs: Needs) => unknown,
+  ...needs: InjectionToken[]
+): Provider => ({
   provide: type,
-  inject: [CONTEXT],
-  useFactory: (context: CctpContext) => new type(context),
+  inject: [CONTEXT, ...needs],
+  useFactory: (context: CctpContext, ...injected: Needs) => new type(context, ...injected),
 });
 
 @Module({
   imports: [SendingModule],
-  controllers: [RelayController, HealthController],
+  controllers: [RelayController, EventsController, QuoteController, HealthController],
   providers: [
     { provide: CONTEXT, inject: [Platform, Ethereum], useFactory: createContext },
-    useCase(RequestRelay),
+    useCase(OpenJobs),
+    useCase(RequestRelay, OpenJobs),
+    useCase(QuoteRelay, OpenJobs),
+    useCase(StreamEvents),
     useCase(ReadRelays),
   ],
 })
@@ -60,12 +82,18 @@ export class CctpModule implements OnModuleInit {
     @Inject(CONTEXT) private readonly context: CctpContext,
     private readonly ethereum: Ethereum,
     private readonly loops: Loops,
+    private readonly streams: StreamEvents,
+    private readonly platform: Platform,
   ) {}
 
   async onModuleInit(): Promise<void> {
-    const { context, loops } = this;
     await Promise.race([this.checkDeployment(), sleep(START_CHECK_MS, undefined, { ref: false })]);
+    this.addRelayLoops();
+    this.addPushLoops();
+  }
 
+  private addRelayLoops(): void {
+    const { context, loops } = this;
     const { chainId, router } = context.deployment;
     loops.add({
       name: POLL_LOOP,
@@ -87,6 +115,22 @@ export class CctpModule implements OnModuleInit {
       title: 'Confirmer',
       intervalMs: context.relaying.intervalMs,
       work: new ConfirmTransfers(context),
+    });
+  }
+
+  private addPushLoops(): void {
+    const { context, loops } = this;
+    const { intervalMs } = context.polling;
+    loops.add({ name: EVENTS_LOOP, title: 'Event streams', intervalMs, work: this.streams });
+    const { webhook } = this.platform.config;
+    if (!webhook) return;
+    const work = new DeliverWebhooks(context, new StandardWebhook(webhook));
+    loops.add({
+      name: WEBHOOK_LOOP,
+      title: 'Webhooks',
+      intervalMs,
+      lease: { name: WEBHOOK_LOOP, handoverMs: 0 },
+      work,
     });
   }
 

@@ -7,25 +7,35 @@ import { reportsLoop } from '../sending/intents.js';
 import type { UnitOfWork } from '../unit-of-work.js';
 import type { Iris } from './iris.js';
 import type { Router } from './router.js';
-import type { CctpTransaction, CooldownStore, JobStore, TransferStore } from './stores.js';
+import type { CctpPorts, CooldownStore, EventStore, FeeStore, JobStore, TransferStore } from './stores.js';
 
 export const CCTP_POOL = 'cctp';
 export const POLL_LOOP = 'cctp:poll';
 export const SUBMIT_LOOP = 'cctp:submit';
+export const EVENTS_LOOP = 'cctp:events';
+export const WEBHOOK_LOOP = 'cctp:webhooks';
 export const CONFIRM_LOOP = reportsLoop(CCTP_POOL);
 
 export interface CctpSettings {
   deployment: Deployment & { tokenMessenger: Address };
   polling: PollPolicy & { requestsPerSecond: number; cooldownMs: number };
   relaying: RelayPolicy & { confirmations: number };
+  limits: { openJobs: number; eventStreams: number };
 }
 
-/** What the lane's use cases share. The stores here are outside any transaction. */
-export interface CctpContext extends Runtime, CctpSettings {
-  unitOfWork: UnitOfWork<CctpTransaction>;
+/** All but the first work outside any transaction. */
+export interface CctpStores {
+  unitOfWork: UnitOfWork<CctpPorts>;
   jobs: JobStore;
   transfers: TransferStore;
+  events: EventStore;
+  fees: FeeStore;
   cooldown: CooldownStore;
+}
+
+/** What the lane's use cases share. */
+export interface CctpContext extends Runtime, CctpSettings, CctpStores {
   iris: Iris;
   router: Router;
+  sleep(ms: number): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import type { BurnTx } from '../../domain/cctp/job.js';
+import type { FeeRates } from '../../domain/cctp/quote.js';
 import type { Attested } from '../../domain/cctp/transfer.js';
 import type { Hex } from '../../domain/hex.js';
 
@@ -13,5 +14,7 @@ export type IrisMessages =
 /** Circle's attestation service. Each call is one request, and none throws. */
 export interface Iris {
   messages(burn: BurnTx): Promise<IrisMessages | IrisFailure>;
+  /** For transfers to Ethereum. */
+  fees(sourceDomain: number): Promise<{ kind: 'fees'; rates: FeeRates } | IrisFailure>;
   reattest(nonce: Hex): Promise<{ kind: 'accepted' | 'refused' } | IrisFailure>;
 }

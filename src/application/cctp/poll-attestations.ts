@@ -20,6 +20,7 @@ const MAX_STARTED_PER_PASS = 64;
 export class PollAttestations {
   private readonly budget: IrisBudget;
   private readonly requests = new Map<string, Promise<void>>();
+  private readonly feeRequests = new Map<number, Promise<void>>();
   private answers: Answer[] = [];
   private turn = 0;
 
@@ -31,6 +32,7 @@ export class PollAttestations {
     const { context, budget } = this;
     await this.record();
     if (await budget.isCoolingDown()) return null;
+    await this.fetchWantedFees();
     const room = Math.min(budget.room(), MAX_OPEN_REQUESTS - this.requests.size, MAX_STARTED_PER_PASS);
     if (room === 0) return budget.msUntilRoom() || null;
 
@@ -47,7 +49,7 @@ export class PollAttestations {
 
   /** Waits for the open requests, and stores what they bring. */
   async drain(): Promise<void> {
-    await Promise.all(this.requests.values());
+    await Promise.all([...this.requests.values(), ...this.feeRequests.values()]);
     await this.record();
   }
 
@@ -56,6 +58,23 @@ export class PollAttestations {
     const { answers } = this;
     this.answers = [];
     if (answers.length > 0) await recordAnswers(this.context, answers);
+  }
+
+  /** Ahead of the jobs, because a caller is waiting. There is at most one for each source domain. */
+  private async fetchWantedFees(): Promise<void> {
+    const { fees, iris, clock, log } = this.context;
+    for (const domain of await fees.wanted()) {
+      if (this.feeRequests.has(domain) || this.budget.room() === 0) continue;
+      const request = this.budget
+        .spend(() => iris.fees(domain))
+        .then((reply) => {
+          if (reply.kind === 'error') log.warn(`Iris gave no fees for domain ${domain}: ${reply.detail}`);
+          return fees.answer(domain, reply.kind === 'fees' ? reply.rates : null, clock.now());
+        })
+        .catch((error: unknown) => log.error(`Poller error: ${messageOf(error)}`))
+        .finally(() => this.feeRequests.delete(domain));
+      this.feeRequests.set(domain, request);
+    }
   }
 
   private start(job: Job): void {

@@ -23,6 +23,8 @@ export interface Router extends RouterDecoder {
   askTransmitter(bytes: Attested): Promise<{ reason: string | null } | null>;
   findSettlement(transfer: Pick<Transfer, 'id' | 'nonce'> & Attested): Promise<SettlementSearch>;
   isSettled(transfer: Pick<Transfer, 'id'> & Attested): Promise<boolean>;
+  /** True when the router does not name its xReserve, which then cannot be asked. */
+  isRemoteDomainRegistered(remoteDomain: number): Promise<boolean>;
   /** Globally, or for this remote domain. */
   isXReservePaused(remoteDomain: number): Promise<boolean>;
 }

@@ -1,5 +1,7 @@
+import { eventBetween, type JobEvent } from '../../domain/cctp/job-event.js';
 import { refreshed, type Job } from '../../domain/cctp/job.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
+import { EVENTS_LOOP, WEBHOOK_LOOP } from './context.js';
 import type { CctpTransaction } from './stores.js';
 
 export interface TransferChange {
@@ -14,7 +16,7 @@ export interface Changes {
   jobs?: Map<string, (job: Job) => Job>;
 }
 
-/** The one way in which jobs and transfers change, so that a job always shows what its transfers say. */
+/** The one way in which jobs and transfers change, so that a job shows what its transfers say, and no event is missed. */
 export async function saveChanges(tx: CctpTransaction, changes: Changes, now: number): Promise<Job[]> {
   const jobIds = new Set(changes.jobs?.keys());
   const transfers = changes.transfers?.map(({ after }) => after) ?? [];
@@ -26,11 +28,19 @@ export async function saveChanges(tx: CctpTransaction, changes: Changes, now: nu
 
   const locked = await tx.jobs.lock([...jobIds]);
   const transfersOf = await tx.transfers.ofJobs([...jobIds]);
+  const events: JobEvent[] = [];
   const jobs = locked.map((job) => {
     const edited = changes.jobs?.get(job.id)?.(job) ?? job;
-    return refreshed(edited, transfersOf.get(job.id) ?? [], now);
+    const after = refreshed(edited, transfersOf.get(job.id) ?? [], now);
+    const event = eventBetween(job, after, now);
+    if (event) events.push(event);
+    return { ...after, sequence: event?.sequence ?? job.sequence };
   });
   await tx.jobs.save(jobs);
+  if (events.length > 0) {
+    await tx.events.append(events);
+    for (const loop of [EVENTS_LOOP, WEBHOOK_LOOP]) tx.wakeups.wake(loop);
+  }
   return jobs;
 }
 

@@ -1,9 +1,12 @@
 import type { Deployment } from '../../domain/cctp/deployment.js';
+import type { JobEvent } from '../../domain/cctp/job-event.js';
 import type { BurnTx, Job, JobStatus } from '../../domain/cctp/job.js';
 import type { DueJobs } from '../../domain/cctp/poll-schedule.js';
+import type { FeeRates, SharedWait } from '../../domain/cctp/quote.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Hex } from '../../domain/hex.js';
 import type { Intents } from '../sending/intents.js';
+import type { Transaction } from '../unit-of-work.js';
 
 export interface JobStore {
   /** False if there already is a job for this domain and hash. */
@@ -13,6 +16,8 @@ export interface JobStore {
   /** Ids, at most `limit` in each queue. */
   due(deployment: Deployment, now: number, limit: number, except: string[]): Promise<DueJobs<string>>;
   countByStatus(): Promise<Partial<Record<JobStatus, number>>>;
+  /** Those that are neither confirmed nor failed. */
+  countOpen(): Promise<number>;
   /** Until the transaction ends. Lock transfers first, never after: that order keeps writers from deadlock. */
   lock(ids: string[]): Promise<Job[]>;
   save(jobs: Job[]): Promise<void>;
@@ -30,6 +35,8 @@ export interface TransferStore {
   /** The xReserve domains of unmined tries, leaving out those that met a pause before `pausedAfter`. */
   exposedDomains(deployment: Deployment, pausedAfter: number): Promise<number[]>;
   exposedTo(deployment: Deployment, remoteDomain: number, pausedAfter: number): Promise<Transfer[]>;
+  /** A wait, of those that any new transfer would share, in which some transfer stands now. */
+  sharedWait(deployment: Deployment): Promise<SharedWait | null>;
   lock(ids: Hex[]): Promise<Transfer[]>;
   /** Raises each one's version. */
   save(transfers: Transfer[]): Promise<void>;
@@ -46,9 +53,44 @@ export interface CooldownStore {
   extend(cooldown: Cooldown): Promise<void>;
 }
 
+export interface Undelivered {
+  /** The receiver's key against duplicates. */
+  id: string;
+  event: JobEvent;
+  job: Pick<Job, 'sourceDomain' | 'txHash' | 'createdAt'>;
+}
+
+export interface EventStore {
+  append(events: JobEvent[]): Promise<void>;
+  /** For each job id, its events after a sequence number, in order. */
+  after(cursors: Map<string, number>): Promise<JobEvent[]>;
+  /** Webhooks that are due, longest overdue first. */
+  undelivered(now: number, limit: number): Promise<Undelivered[]>;
+  /** Null takes the event out of the outbox, for good. */
+  scheduleDelivery(event: JobEvent, at: number | null): Promise<void>;
+}
+
+export interface StoredFees {
+  rates: FeeRates | null;
+  fetchedAt: number | null;
+  wanted: boolean;
+}
+
+/** Circle's fees by source domain: any replica wants them, and the poller answers. */
+export interface FeeStore {
+  read(sourceDomain: number): Promise<StoredFees>;
+  want(sourceDomain: number): Promise<void>;
+  wanted(): Promise<number[]>;
+  /** Null keeps the rates that were known. */
+  answer(sourceDomain: number, rates: FeeRates | null, now: number): Promise<void>;
+}
+
 /** What a transaction of the CCTP lane can touch. */
-export interface CctpTransaction {
+export interface CctpPorts {
   jobs: JobStore;
   transfers: TransferStore;
+  events: EventStore;
   intents: Intents;
 }
+
+export type CctpTransaction = Transaction<CctpPorts>;

@@ -30,6 +30,8 @@ export interface BurnTx {
 export interface Job extends BurnTx, JobSummary, Deployment {
   id: string;
   createdAt: number;
+  /** Of its latest event. */
+  sequence: number;
   /** Iris may still have more messages for it. */
   incomplete: boolean;
   /** Where its deadline starts. */
@@ -38,7 +40,7 @@ export interface Job extends BurnTx, JobSummary, Deployment {
   nextPollAt: number | null;
   /** When Iris first knew the transaction. */
   seenAt: number | null;
-  /** Why polling ended badly. */
+  /** Why polling ended badly. With `incomplete`, a timeout that stands while Iris is asked once more. */
   pollError: string | null;
   pollWait: Waiting<WaitCode> | null;
 }
@@ -49,7 +51,7 @@ const BLANK = { outcome: null, error: null, ethTxHash: null, attestedAt: null, s
 const BEST_TO_WORST: (Outcome | null)[] = ['forwarded', null, 'fallback', 'operator_routed'];
 
 export function summarize(job: Job, transfers: Transfer[]): JobSummary {
-  if (job.incomplete) return { ...BLANK, status: job.polls === 0 ? 'pending' : 'polling' };
+  if (job.incomplete && job.pollError === null) return { ...BLANK, status: job.polls === 0 ? 'pending' : 'polling' };
   const shown = shownTransfer(transfers);
   if (!shown || (shown.status === 'confirmed' && job.pollError === ATTESTATION_TIMEOUT)) {
     return { ...BLANK, status: 'failed', error: job.pollError };

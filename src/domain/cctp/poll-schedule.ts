@@ -33,7 +33,7 @@ export function afterPoll(job: Job, result: PollResult, now: number, policy: Pol
   if (result.kind === 'unavailable') {
     return { ...job, pollWait: waitFor(job.pollWait, 'iris_unavailable', result.detail, now) };
   }
-  const polled = { ...job, seenAt: job.seenAt ?? (result.kind === 'not_found' ? null : now) };
+  const polled = { ...job, pollError: null, seenAt: job.seenAt ?? (result.kind === 'not_found' ? null : now) };
   const ended = { ...polled, incomplete: false, pollWait: null };
   if (result.kind === 'complete') return { ...ended, pollError: result.rejection };
   if (now >= deadlineOf(polled, policy)) return { ...ended, pollError: ATTESTATION_TIMEOUT };

@@ -54,6 +54,7 @@ export function loadConfig(environment: Environment) {
       dailyBudget: env.DAILY_GAS_BUDGET_ETH ?? null,
     },
     iris: { url: env.IRIS_API_URL ?? network.irisUrl, timeoutMs: env.IRIS_TIMEOUT_MS },
+    webhook: env.WEBHOOK_URL ? { url: env.WEBHOOK_URL, secrets: env.WEBHOOK_SECRET ?? [] } : null,
     transmitter: env.TRANSMITTER_ADDRESS,
     cctp: {
       deployment: {
@@ -97,6 +98,7 @@ function cctpPolicies(env: Variables): Omit<CctpSettings, 'deployment'> {
       maxGas: BigInt(env.MAX_GAS_PER_RELAY),
       fallbackHoldMs: env.FALLBACK_HOLD_MS,
     },
+    limits: { openJobs: env.MAX_OPEN_JOBS, eventStreams: env.MAX_EVENT_STREAMS },
   };
 }
 
@@ -106,6 +108,8 @@ function secretsOf(env: Variables): string[] {
     ...(env.RELAYER_PRIVATE_KEY ?? []).map((key) => key.slice(2)),
     ...env.ETHEREUM_RPC_URL.flatMap(secretsInUrl),
     ...database,
+    ...(env.WEBHOOK_URL ? [env.WEBHOOK_URL] : []),
+    ...(env.WEBHOOK_SECRET ?? []),
     env.RELAYER_KEYSTORE_PASSWORD ?? '',
   ];
 }

@@ -61,6 +61,7 @@ function unmetNeeds(texts: Texts, environment: Environment): string[] {
     problems.push(missing('RELAYER_PRIVATE_KEY'));
   }
   if (texts.RELAYER_KEYSTORE && !texts.RELAYER_KEYSTORE_PASSWORD) problems.push(missing('RELAYER_KEYSTORE_PASSWORD'));
+  if (texts.WEBHOOK_URL && !texts.WEBHOOK_SECRET) problems.push(missing('WEBHOOK_SECRET'));
   // A private cluster would be lost with the container.
   if (environment.XRELAY_IN_CONTAINER && !texts.DATABASE_URL) problems.push(missing('DATABASE_URL'));
   return problems;

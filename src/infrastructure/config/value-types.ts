@@ -69,6 +69,15 @@ export const privateKeys = value(
   list(readPrivateKey),
 );
 
+export const webhookSecrets = value(
+  'whsec_ and the base64 of 16 or more random bytes, or several separated by commas',
+  list((secret) => {
+    const base64 = secret.replace(/^whsec_/, '');
+    const key = Buffer.from(base64, 'base64');
+    return key.length >= 16 && key.toString('base64') === base64 ? base64 : undefined;
+  }),
+);
+
 const urlWith = (protocols: string[]) => (url: string) =>
   URL.canParse(url) && protocols.includes(new URL(url).protocol) && !/\s/.test(url) ? url : undefined;
 const readHttpUrl = urlWith(['http:', 'https:']);

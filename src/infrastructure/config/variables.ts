@@ -2,56 +2,164 @@ import { z } from 'zod';
 import * as is from './value-types.js';
 
 const MAX_PORT = 65_535;
+const MAX_COUNT = 1_000_000_000;
 
-/** Every variable that xrelay reads. Defaults are written as an operator would write them. */
+// Defaults are written as an operator would write them. The configuration page is generated from this file.
+
+const network = {
+  ROUTER_ADDRESS: is.address.describe('The XReserveRouter. Its ABI is detected at the start.'),
+  TRANSMITTER_ADDRESS: is.address.describe(
+    "Circle's MessageTransmitterV2. If the router names another, that one is used.",
+  ),
+  ETHEREUM_RPC_URL: is.httpUrls.describe('One endpoint, or several in failover order, separated by commas.'),
+  IS_TESTNET: is.flag.prefault('false').describe("`true` for Sepolia and Iris's sandbox. It sets the next three."),
+  CHAIN_ID: is
+    .integer(1, Number.MAX_SAFE_INTEGER)
+    .optional()
+    .describe('1, or 11155111. An endpoint on another chain is never used.'),
+  IRIS_API_URL: is.httpUrl.optional().describe("Circle's attestation service."),
+  TOKEN_MESSENGER_ADDRESS: is.address.optional().describe("Circle's TokenMessengerV2 on Ethereum."),
+};
+
+const wallets = {
+  RELAYER_PRIVATE_KEY: is.privateKeys
+    .optional()
+    .describe('Required, unless one of the next two is set. Several, separated by commas, make a pool.'),
+  RELAYER_KEYSTORE: is.texts.optional().describe('Paths of version 3 keystore files, separated by commas.'),
+  RELAYER_KMS_KEY_ID: is.texts
+    .optional()
+    .describe(
+      "AWS KMS keys of spec `ECC_SECG_P256K1`, separated by commas. The AWS SDK's own variables give region and credentials.",
+    ),
+  RELAYER_KEYSTORE_PASSWORD: is.text.optional().describe('Opens every keystore.'),
+};
+
+const storage = {
+  DATABASE_URL: is.postgresUrl
+    .optional()
+    .describe('PostgreSQL 15 or newer. Unset: a private cluster. The container image requires it.'),
+  DATA_DIR: is.text.prefault('./data').describe('Holds the private cluster.'),
+  DB_PATH: is.text
+    .prefault('./data/relay.db')
+    .describe("The SQLite indexer's file. If there is one, it is imported once and left untouched."),
+  LEASE_TTL_MS: is
+    .integer(100, 2 ** 31 - 1)
+    .prefault('10000')
+    .describe("How long a dead replica's work waits for another. It also bounds database locks."),
+};
+
+const api = {
+  API_HOST: is.text.prefault('0.0.0.0').describe('The address to listen on.'),
+  API_PORT: is.integer(0, MAX_PORT).prefault('3000').describe('The port to listen on.'),
+  API_RATE_LIMIT_PER_SECOND: is
+    .integer(0, MAX_COUNT)
+    .prefault('10')
+    .describe('For each IP address, on each replica. 0 turns it off. The probes are exempt.'),
+  TRUST_PROXY: is.proxies
+    .prefault('false')
+    .describe(
+      'Whose `X-Forwarded-For` to believe: addresses or CIDR ranges separated by commas, or `true` for anyone.',
+    ),
+  MAX_OPEN_JOBS: is
+    .integer(1, MAX_COUNT)
+    .prefault('100000')
+    .describe('With this many unfinished jobs, a new one gets 503. Replicas can overshoot by a second of posts.'),
+  MAX_EVENT_STREAMS: is
+    .integer(0, MAX_COUNT)
+    .prefault('1000')
+    .describe('Open event streams on each replica. One more gets 503.'),
+  WEBHOOK_URL: is.httpUrl.optional().describe("Receives every job's events."),
+  WEBHOOK_SECRET: is.webhookSecrets
+    .optional()
+    .describe('`whsec_` and base64. Required with `WEBHOOK_URL`. Several, separated by commas, all sign.'),
+};
+
+const attestation = {
+  POLL_CYCLE_INTERVAL_MS: is.timerMs.prefault('2000').describe('The shortest time between two polls for a job.'),
+  ATTESTATION_TIMEOUT_MS: is
+    .durationMs(1)
+    .prefault('1800000')
+    .describe('How long a hash that Iris has never seen is polled.'),
+  PENDING_ATTESTATION_TIMEOUT_MS: is
+    .durationMs(1)
+    .prefault('604800000')
+    .describe('How long a burn that Iris has seen is polled.'),
+  IRIS_RATE_LIMIT_PER_SECOND: is
+    .integer(1, MAX_COUNT)
+    .prefault('30')
+    .describe('Requests in any second, over all replicas. Iris blocks above 35.'),
+  IRIS_COOLDOWN_MS: is.durationMs(1).prefault('300000').describe('The silence after a 429 that has no `Retry-After`.'),
+  IRIS_TIMEOUT_MS: is.timerMs.prefault('10000').describe('The deadline of one request.'),
+};
+
+const sending = {
+  SUBMITTER_POLL_INTERVAL_MS: is.timerMs
+    .prefault('2000')
+    .describe('How often the chain is looked at while there is work.'),
+  MAX_RETRIES: is
+    .integer(1, MAX_COUNT)
+    .prefault('3')
+    .describe('A transfer fails at this many unexplained reverts. Outages never count.'),
+  MAX_IN_FLIGHT_PER_WALLET: is
+    .integer(1, 1000)
+    .prefault('16')
+    .describe('Unmined transactions for each wallet. An EIP-7702 account has one.'),
+  CONFIRMATIONS: is
+    .integer(1, MAX_COUNT)
+    .prefault('1')
+    .describe('Blocks before `confirmed`, counting the one that holds the transaction.'),
+  FINALITY: is.finality
+    .prefault('finalized')
+    .describe("The node's `finalized` tag, or a depth in blocks for a node without it."),
+  FEE_BUMP_AFTER_MS: is
+    .durationMs(1)
+    .prefault('36000')
+    .describe('The least time before a transaction that blocks pass over gets a higher fee.'),
+  REBROADCAST_AFTER_MS: is.durationMs(1).prefault('12000').describe('How often an unmined transaction is sent again.'),
+  MAX_FEE_PER_GAS_GWEI: is
+    .decimal(9, 1n)
+    .prefault('200')
+    .describe('No relay is signed above this. Work waits for gas to fall.'),
+  RPC_TIMEOUT_MS: is.timerMs.prefault('10000').describe('The deadline of one call to a node, or to KMS.'),
+};
+
+const spending = {
+  RELAY_FEE: is.units
+    .prefault('0')
+    .describe("In USDC's smallest unit. Taken only on the `relay-fee` router, and only up to the user's maximum."),
+  MIN_AMOUNT: is.units.prefault('0').describe("In USDC's smallest unit. A smaller burn is held."),
+  MAX_GAS_PER_RELAY: is
+    .integer(1, Number.MAX_SAFE_INTEGER)
+    .prefault('2000000')
+    .describe('A relay with a higher estimate is held.'),
+  DAILY_GAS_BUDGET_ETH: is
+    .decimal(18, 0n)
+    .optional()
+    .describe('For any 24 hours, over all replicas. An unmined relay counts at its worst cost; fee bumps may pass it.'),
+  FALLBACK_HOLD_MS: is
+    .durationMs(0)
+    .prefault('600000')
+    .describe('How long a transfer waits for a paused xReserve before it falls back.'),
+};
+
+const telemetry = {
+  LOG_LEVEL: is
+    .oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
+    .prefault('info')
+    .describe('Logs are JSON lines on stdout, or readable ones on a terminal.'),
+};
+
+export const VARIABLE_GROUPS = { network, wallets, storage, api, attestation, sending, spending, telemetry };
+
 export const variables = z.object({
-  ROUTER_ADDRESS: is.address,
-  TRANSMITTER_ADDRESS: is.address,
-  ETHEREUM_RPC_URL: is.httpUrls,
-  RELAYER_PRIVATE_KEY: is.privateKeys.optional(),
-  RELAYER_KEYSTORE: is.texts.optional(),
-  RELAYER_KEYSTORE_PASSWORD: is.text.optional(),
-  RELAYER_KMS_KEY_ID: is.texts.optional(),
-
-  IS_TESTNET: is.flag.prefault('false'),
-  CHAIN_ID: is.integer(1, Number.MAX_SAFE_INTEGER).optional(),
-  IRIS_API_URL: is.httpUrl.optional(),
-  TOKEN_MESSENGER_ADDRESS: is.address.optional(),
-
-  DATABASE_URL: is.postgresUrl.optional(),
-  DATA_DIR: is.text.prefault('./data'),
-  DB_PATH: is.text.prefault('./data/relay.db'),
-  LEASE_TTL_MS: is.integer(100, 2 ** 31 - 1).prefault('10000'),
-
-  API_HOST: is.text.prefault('0.0.0.0'),
-  API_PORT: is.integer(0, MAX_PORT).prefault('3000'),
-  API_RATE_LIMIT_PER_SECOND: is.integer(0, 1_000_000).prefault('10'),
-  TRUST_PROXY: is.proxies.prefault('false'),
-
-  POLL_CYCLE_INTERVAL_MS: is.timerMs.prefault('2000'),
-  ATTESTATION_TIMEOUT_MS: is.durationMs(1).prefault('1800000'),
-  PENDING_ATTESTATION_TIMEOUT_MS: is.durationMs(1).prefault('604800000'),
-  IRIS_RATE_LIMIT_PER_SECOND: is.integer(1, 1_000_000).prefault('30'),
-  IRIS_COOLDOWN_MS: is.durationMs(1).prefault('300000'),
-  IRIS_TIMEOUT_MS: is.timerMs.prefault('10000'),
-
-  SUBMITTER_POLL_INTERVAL_MS: is.timerMs.prefault('2000'),
-  MAX_RETRIES: is.integer(1, 1_000_000).prefault('3'),
-  MAX_IN_FLIGHT_PER_WALLET: is.integer(1, 1000).prefault('16'),
-  CONFIRMATIONS: is.integer(1, 1_000_000).prefault('1'),
-  FINALITY: is.finality.prefault('finalized'),
-  FEE_BUMP_AFTER_MS: is.durationMs(1).prefault('36000'),
-  REBROADCAST_AFTER_MS: is.durationMs(1).prefault('12000'),
-  MAX_FEE_PER_GAS_GWEI: is.decimal(9, 1n).prefault('200'),
-  RPC_TIMEOUT_MS: is.timerMs.prefault('10000'),
-
-  RELAY_FEE: is.units.prefault('0'),
-  MIN_AMOUNT: is.units.prefault('0'),
-  MAX_GAS_PER_RELAY: is.integer(1, Number.MAX_SAFE_INTEGER).prefault('2000000'),
-  DAILY_GAS_BUDGET_ETH: is.decimal(18, 0n).optional(),
-  FALLBACK_HOLD_MS: is.durationMs(0).prefault('600000'),
-
-  LOG_LEVEL: is.oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).prefault('info'),
+  ...network,
+  ...wallets,
+  ...storage,
+  ...api,
+  ...attestation,
+  ...sending,
+  ...spending,
+  ...telemetry,
 });
 
 export type Variables = z.output<typeof variables>;
@@ -63,4 +171,6 @@ export const SECRETS: VariableName[] = [
   'RELAYER_KEYSTORE_PASSWORD',
   'ETHEREUM_RPC_URL',
   'DATABASE_URL',
+  'WEBHOOK_URL',
+  'WEBHOOK_SECRET',
 ];

@@ -3,7 +3,7 @@ import { messageOf } from '../../application/errors.js';
 import type { BurnTx } from '../../domain/cctp/job.js';
 import type { Hex } from '../../domain/hex.js';
 import { HttpClient, type HttpReply } from '../http-client.js';
-import { readMessages, readReattestation } from './iris-reply.js';
+import { readFees, readMessages, readReattestation } from './iris-reply.js';
 
 /** Room for about a thousand burns in one transaction. */
 export const MAX_IRIS_REPLY_BYTES = 4 * 1024 * 1024;
@@ -20,6 +20,10 @@ export class HttpIris implements Iris {
 
   messages({ sourceDomain, txHash }: BurnTx) {
     return this.ask('GET', `/v2/messages/${sourceDomain}`, readMessages, { transactionHash: txHash });
+  }
+
+  fees(sourceDomain: number) {
+    return this.ask('GET', `/v2/burn/USDC/fees/${sourceDomain}/0`, readFees);
   }
 
   reattest(nonce: Hex) {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { IrisFailure, IrisMessages } from '../../application/cctp/iris.js';
+import { RATE_PER_BASIS_POINT, SPEEDS, type FeeRates } from '../../domain/cctp/quote.js';
 import { isHex, toHex } from '../../domain/hex.js';
 import { printable } from '../../domain/text.js';
 import { parseJson, retryAfterMs, type HttpReply } from '../http-client.js';
@@ -14,6 +15,17 @@ const bytes = z
 const completeEntry = z.object({ status: z.literal('complete'), message: bytes, attestation: bytes });
 const delayedEntry = z.object({ delayReason: z.string().transform((reason) => printable(reason, 100)) });
 const messagesBody = z.object({ messages: z.array(z.unknown()).nullish() });
+
+const decimal = z.union([
+  z.number(),
+  z
+    .string()
+    .regex(/^\d+(\.\d+)?$/)
+    .transform(Number),
+]);
+const feesBody = z
+  .array(z.object({ finalityThreshold: decimal, minimumFee: decimal.pipe(z.number().min(0).max(10_000)) }))
+  .min(1);
 
 export function readMessages(reply: HttpReply): IrisMessages | IrisFailure {
   // A page of HTML comes from a proxy or a wrong URL, and must not time a job out.
@@ -31,6 +43,17 @@ export function readMessages(reply: HttpReply): IrisMessages | IrisFailure {
     else found.pending.push({ delayReason: delayedEntry.safeParse(entry).data?.delayReason ?? null });
   }
   return found;
+}
+
+export function readFees(reply: HttpReply): { kind: 'fees'; rates: FeeRates } | IrisFailure {
+  if (!isSuccess(reply)) return failureOf(reply);
+  const fees = feesBody.safeParse(parseJson(reply.body)).data;
+  if (!fees) return { kind: 'error', status: null, detail: 'the reply is not a JSON list of fees' };
+  const rateAt = (threshold: number) => {
+    const fee = fees.find(({ finalityThreshold }) => finalityThreshold === threshold);
+    return fee ? Math.round(fee.minimumFee * RATE_PER_BASIS_POINT) : null;
+  };
+  return { kind: 'fees', rates: { fast: rateAt(SPEEDS.fast), standard: rateAt(SPEEDS.standard) } };
 }
 
 export function readReattestation(reply: HttpReply): { kind: 'accepted' | 'refused' } | IrisFailure {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, MigrationExecutor, type EntityManager, type EntitySchema } from 'typeorm';
 import { messageOf, Misconfigured } from '../../application/errors.js';
-import type { Logger } from '../../application/runtime.js';
+import type { Logger, Wakeups } from '../../application/runtime.js';
 import type { UnitOfWork } from '../../application/unit-of-work.js';
 import { MIGRATIONS } from './migrations/index.js';
 import { rows } from './sql.js';
@@ -19,6 +19,9 @@ const START_PATIENCE_MS = 10_000;
 /** The server is not up yet. */
 const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
 
+/** Their sockets close a moment after the pool says so, and may still hear the server stop. */
+const closed = new WeakSet<DataSource>();
+
 /** PostgreSQL through TypeORM. It sets nothing per session, so a transaction pooler can stand between. */
 export class Database {
   private constructor(
@@ -29,7 +32,7 @@ export class Database {
   static async connect({ url, entities, lockTimeoutMs, log }: DatabaseOptions): Promise<Database> {
     for (const startedAt = Date.now(); ; await sleep(250)) {
       try {
-        const source = new DataSource({
+        const source: DataSource = new DataSource({
           type: 'postgres',
           entities,
           migrations: MIGRATIONS,
@@ -40,7 +43,9 @@ export class Database {
           poolSize: 16,
           // Given to pg itself, because TypeORM's own parser trips on passwords that pg accepts.
           extra: { connectionString: url, keepAlive: true },
-          poolErrorHandler: (error) => log.warn(`Lost a database connection: ${messageOf(error)}`),
+          poolErrorHandler: (error) => {
+            if (!closed.has(source)) log.warn(`Lost a database connection: ${messageOf(error)}`);
+          },
         });
         return new Database(await source.initialize(), lockTimeoutMs);
       } catch (error) {
@@ -65,8 +70,17 @@ export class Database {
     });
   }
 
-  unitOfWork<Ports>(portsOn: (db: EntityManager) => Ports): UnitOfWork<Ports> {
-    return { run: (work) => this.transaction((db) => work(portsOn(db))) };
+  unitOfWork<Ports>(wakeups: Wakeups, portsOn: (db: EntityManager) => Ports): UnitOfWork<Ports> {
+    return {
+      run: async (work) => {
+        const woken = new Set<string>();
+        const result = await this.transaction((db) =>
+          work({ ...portsOn(db), wakeups: { wake: (loop) => woken.add(loop) } }),
+        );
+        for (const loop of woken) wakeups.wake(loop);
+        return result;
+      },
+    };
   }
 
   /** Returns the names of those it ran. Replicas that start together take turns. */
@@ -87,6 +101,7 @@ export class Database {
   }
 
   close(): Promise<void> {
+    closed.add(this.source);
     return this.source.destroy();
   }
 }

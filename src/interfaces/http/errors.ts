@@ -2,7 +2,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import { ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { messageOf } from '../../application/errors.js';
+import { messageOf, TryLater } from '../../application/errors.js';
 import type { Logger } from '../../application/runtime.js';
 import { printable } from '../../domain/text.js';
 
@@ -33,11 +33,13 @@ export class ErrorFilter implements ExceptionFilter {
     if (status === 500)
       this.log.error(`${reply.request.method} ${reply.request.routeOptions.url ?? ''}: ${messageOf(error)}`);
     const cause = status === 500 ? 'Internal server error' : (CAUSES[status] ?? printable(messageOf(error)));
+    if (error instanceof TryLater) void reply.header('retry-after', error.afterSeconds);
     void reply.status(status).send({ error: cause });
   }
 }
 
 function statusOf(error: unknown): number {
+  if (error instanceof TryLater) return 503;
   if (error instanceof HttpException) return error.getStatus();
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
   return status >= 400 && status < 500 ? status : 500;

@@ -90,6 +90,13 @@ export class EvmRouter implements Router {
     return { headNumber, found: { txHash: null, blockNumber: headNumber, events: [], final } };
   }
 
+  async isRemoteDomainRegistered(remoteDomain: number): Promise<boolean> {
+    const { xReserve } = await this.facts();
+    if (!xReserve) return true;
+    const contract = { address: xReserve, abi: XRESERVE_ABI };
+    return (await readWord(this.rpc, contract, 'isRemoteDomainRegistered', [remoteDomain])) !== ZERO_WORD;
+  }
+
   async isXReservePaused(remoteDomain: number): Promise<boolean> {
     const { xReserve } = await this.facts();
     if (!xReserve) return false;

@@ -12,6 +12,7 @@ export const JobEntity = new EntitySchema<Job>({
     chainId: wideInteger('chain_id'),
     router: text('router'),
     createdAt: time('created_at'),
+    sequence: integer('sequence'),
     incomplete: boolean('incomplete'),
     pollingSince: time('polling_since'),
     polls: integer('polls'),

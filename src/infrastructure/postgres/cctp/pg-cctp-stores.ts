@@ -1,19 +1,26 @@
-import type { CctpContext } from '../../../application/cctp/context.js';
+import type { CctpStores } from '../../../application/cctp/context.js';
+import type { Wakeups } from '../../../application/runtime.js';
 import type { Database } from '../database.js';
 import { PgIntents } from '../sending/pg-intents.js';
 import { PgCooldownStore } from './pg-cooldown-store.js';
+import { PgEventStore } from './pg-event-store.js';
+import { PgFeeStore } from './pg-fee-store.js';
 import { PgJobStore } from './pg-job-store.js';
 import { PgTransferStore } from './pg-transfer-store.js';
 
-export function pgCctpStores(database: Database): Pick<CctpContext, 'unitOfWork' | 'jobs' | 'transfers' | 'cooldown'> {
+export function pgCctpStores(database: Database, wakeups: Wakeups, webhooks: boolean): CctpStores {
+  const { manager } = database;
   return {
-    unitOfWork: database.unitOfWork((db) => ({
+    unitOfWork: database.unitOfWork(wakeups, (db) => ({
       jobs: new PgJobStore(db),
       transfers: new PgTransferStore(db),
+      events: new PgEventStore(db, webhooks),
       intents: new PgIntents(db),
     })),
-    jobs: new PgJobStore(database.manager),
-    transfers: new PgTransferStore(database.manager),
-    cooldown: new PgCooldownStore(database.manager),
+    jobs: new PgJobStore(manager),
+    transfers: new PgTransferStore(manager),
+    events: new PgEventStore(manager, webhooks),
+    fees: new PgFeeStore(manager),
+    cooldown: new PgCooldownStore(manager),
   };
 }

@@ -51,6 +51,11 @@ export class PgJobStore implements JobStore {
     return Object.fromEntries(counts.map(({ status, jobs }) => [status, Number(jobs)]));
   }
 
+  async countOpen(): Promise<number> {
+    const sql = `SELECT count(*) AS jobs FROM cctp_job WHERE status NOT IN ('confirmed', 'failed')`;
+    return Number((await rows<{ jobs: string }>(this.db, sql))[0]?.jobs);
+  }
+
   lock(ids: string[]): Promise<Job[]> {
     return this.table.select('SELECT * FROM cctp_job WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE', [ids]);
   }

@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { TransferStore } from '../../../application/cctp/stores.js';
 import type { Deployment } from '../../../domain/cctp/deployment.js';
+import { SHARED_WAITS, type SharedWait } from '../../../domain/cctp/quote.js';
 import type { Transfer } from '../../../domain/cctp/transfer.js';
 import type { Hex } from '../../../domain/hex.js';
 import { EntityTable } from '../entity-table.js';
@@ -68,6 +69,16 @@ export class PgTransferStore implements TransferStore {
   exposedTo({ chainId, router }: Deployment, remoteDomain: number, pausedAfter: number): Promise<Transfer[]> {
     const sql = `SELECT * FROM cctp_transfer WHERE ${EXPOSED} AND remote_domain = $4`;
     return this.table.select(sql, [chainId, router, toDate(pausedAfter), remoteDomain]);
+  }
+
+  async sharedWait({ chainId, router }: Deployment): Promise<SharedWait | null> {
+    const [found] = await rows<{ code: SharedWait }>(
+      this.db,
+      `SELECT waiting_for->>'code' AS code FROM cctp_transfer
+       WHERE ${OURS} AND status IN ('attested', 'submitted') AND waiting_for->>'code' = ANY($3) LIMIT 1`,
+      [chainId, router, SHARED_WAITS],
+    );
+    return found?.code ?? null;
   }
 
   lock(ids: Hex[]): Promise<Transfer[]> {

@@ -1,5 +1,6 @@
 import { sender } from './1-sender.js';
 import { cctp } from './2-cctp.js';
+import { eventsAndFees } from './3-events-and-fees.js';
 
 /** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
-export const MIGRATIONS = [sender, cctp];
+export const MIGRATIONS = [sender, cctp, eventsAndFees];

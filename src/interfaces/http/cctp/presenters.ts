@@ -1,26 +1,8 @@
 import type { z } from 'zod';
+import { iso, isoOrNull } from '../../../application/cctp/public-job.js';
 import type { JobProgress } from '../../../application/cctp/read-relays.js';
-import type { Job } from '../../../domain/cctp/job.js';
 import type { WaitingView } from '../../../domain/cctp/waiting-view.js';
-import type { relayJob, relayTransfers, waitingFor } from './schemas.js';
-
-const iso = (ms: number): string => new Date(ms).toISOString();
-const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
-
-export function presentJob(job: Job): z.infer<typeof relayJob> {
-  return {
-    txHash: job.txHash,
-    sourceDomain: job.sourceDomain,
-    status: job.status,
-    outcome: job.outcome,
-    error: job.error,
-    ethTxHash: job.ethTxHash,
-    createdAt: iso(job.createdAt),
-    attestedAt: isoOrNull(job.attestedAt),
-    submittedAt: isoOrNull(job.submittedAt),
-    confirmedAt: isoOrNull(job.confirmedAt),
-  };
-}
+import type { relayTransfers, waitingFor } from './schemas.js';
 
 export function presentProgress(progress: JobProgress): z.infer<typeof relayTransfers> {
   return {

@@ -1,24 +1,15 @@
-import { applyDecorators, Body, Controller, Get, NotFoundException, Param, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
+import { publicJob } from '../../../application/cctp/public-job.js';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
 import { RequestRelay } from '../../../application/cctp/request-relay.js';
-import type { BurnTx, Job } from '../../../domain/cctp/job.js';
+import type { BurnTx } from '../../../domain/cctp/job.js';
 import { ApiError } from '../errors.js';
-import { presentJob, presentProgress } from './presenters.js';
+import { ApiJobErrors, findJob, type JobQuery } from './find-job.js';
+import { presentProgress } from './presenters.js';
 import { jobQuery, relayJob, relayReceipt, relayRequest, relayTransfers } from './schemas.js';
-
-export type JobQuery = z.infer<typeof jobQuery>;
-
-export const ApiJobErrors = () =>
-  applyDecorators(ApiError(400, 'Invalid sourceDomain'), ApiError(404, 'Job not found'));
-
-export async function findJob(relays: ReadRelays, txHash: string, { sourceDomain }: JobQuery): Promise<Job> {
-  const job = await relays.job(txHash, sourceDomain);
-  if (!job) throw new NotFoundException('Job not found');
-  return job;
-}
 
 @ApiTags('relay')
 @ApiError(429, 'Too many requests from this address')
@@ -41,6 +32,7 @@ export class RelayController {
   @ApiError(400, 'The body is not JSON, or a field is invalid')
   @ApiError(413, 'The body is over 16 KB')
   @ApiError(415, 'The content type is not application/json')
+  @ApiError(503, 'Too many open jobs; see Retry-After')
   async createRelay(@Body({ schema: relayRequest }) burn: BurnTx, @Res({ passthrough: true }) reply: FastifyReply) {
     const { created, status } = await this.requestRelay.run(burn);
     void reply.status(created ? 201 : 200);
@@ -52,8 +44,11 @@ export class RelayController {
   @ApiOperation({ summary: 'Where a job is' })
   @ApiResponse({ status: 200, description: 'The job, showing its least advanced transfer', standardSchema: relayJob })
   @ApiJobErrors()
-  async getRelay(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery) {
-    return presentJob(await findJob(this.relays, txHash, query));
+  async getRelay(
+    @Param('txHash') txHash: string,
+    @Query({ schema: jobQuery }) query: JobQuery,
+  ): Promise<z.infer<typeof relayJob>> {
+    return publicJob(await findJob(this.relays, txHash, query));
   }
 
   @Get(':txHash/transfers')

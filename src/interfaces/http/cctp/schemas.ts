@@ -3,7 +3,8 @@ import { normalizeTxHash, SOURCE_DOMAINS } from '../../../domain/cctp/domains.js
 import { JOB_STATUSES } from '../../../domain/cctp/job.js';
 import { OUTCOMES } from '../../../domain/cctp/outcome.js';
 import { TRANSFER_STATUSES } from '../../../domain/cctp/transfer.js';
-import { WAIT_CODES, type WaitCode } from '../../../domain/cctp/wait-codes.js';
+import { WAIT_CODES } from '../../../domain/cctp/wait-codes.js';
+import { documentedCodes, integerParameter } from '../schemas.js';
 
 const INVALID_DOMAIN = 'Invalid sourceDomain';
 const INVALID_HASH = 'Invalid txHash format';
@@ -18,10 +19,7 @@ const sourceDomain = z
     maximum: 2 ** 32 - 1,
   });
 
-export const sourceDomainParameter = z.preprocess(
-  (text) => (typeof text === 'string' && /^\d+$/.test(text) ? Number(text) : text),
-  sourceDomain,
-);
+export const sourceDomainParameter = integerParameter(sourceDomain);
 
 export const relayRequest = z
   .object(
@@ -63,12 +61,7 @@ export const relayJob = z
   })
   .meta({ id: 'RelayJob' });
 
-const waitCode = z.enum(Object.keys(WAIT_CODES) as WaitCode[]).meta({
-  id: 'WaitCode',
-  description: Object.entries(WAIT_CODES)
-    .map(([code, meaning]) => `- \`${code}\`: ${meaning}`)
-    .join('\n'),
-});
+const waitCode = documentedCodes('WaitCode', WAIT_CODES);
 
 export const waitingFor = z
   .object({ code: waitCode, detail: z.string().nullable(), since: time, expectedBy: time.nullable() })

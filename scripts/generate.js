@@ -1,0 +1,60 @@
+// Writes the files that are derived from the built service. With --check, fails if a committed one is out of date.
+import 'reflect-metadata';
+import { readFile, writeFile } from 'node:fs/promises';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { format, resolveConfig } from 'prettier';
+import { REFUSALS } from '#dist/domain/cctp/quote.js';
+import { WAIT_CODES } from '#dist/domain/cctp/wait-codes.js';
+import { SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/config/variables.js';
+import { openApiDocument } from '#dist/interfaces/http/openapi.js';
+import { AppModule } from '#dist/modules/application.js';
+
+const check = process.argv.includes('--check');
+
+async function emit(path, text) {
+  const fresh = await format(text, { ...(await resolveConfig(path)), filepath: path });
+  if (!check) return writeFile(path, fresh);
+  if (fresh === (await readFile(path, 'utf8').catch(() => ''))) return;
+  console.error(`${path} is out of date: run npm run build && npm run generate`);
+  process.exitCode = 1;
+}
+
+/** Replaces what stands between `<!-- name -->` and `<!-- /name -->`. */
+async function fill(path, sections) {
+  let text = await readFile(path, 'utf8');
+  for (const [name, content] of Object.entries(sections)) {
+    const section = new RegExp(`(<!-- ${name} -->).*(<!-- /${name} -->)`, 's');
+    if (!section.test(text)) throw new Error(`${path} has no section "${name}"`);
+    text = text.replace(section, (_all, open, close) => `${open}\n\n${content}\n\n${close}`);
+  }
+  await emit(path, text);
+}
+
+const table = (header, rows) =>
+  [header, header.map(() => '-'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+const codeTable = (meanings) =>
+  table(
+    ['Code', 'Meaning'],
+    Object.entries(meanings).map(([code, meaning]) => [`\`${code}\``, meaning]),
+  );
+
+function variableTables() {
+  const row = ([name, schema]) => {
+    const fallback = { prefault: `\`${schema.def.defaultValue}\``, optional: '' }[schema.def.type] ?? 'required';
+    return [`\`${name}\`${SECRETS.includes(name) ? ' (secret)' : ''}`, fallback, schema.description];
+  };
+  const title = (group) => (group === 'api' ? 'API' : group[0].toUpperCase() + group.slice(1));
+  return Object.entries(VARIABLE_GROUPS)
+    .map(
+      ([group, shape]) =>
+        `## ${title(group)}\n\n${table(['Variable', 'Default', 'Meaning'], Object.entries(shape).map(row))}`,
+    )
+    .join('\n\n');
+}
+
+// A preview builds the routes and no provider, so it needs no configuration.
+const app = await NestFactory.create(AppModule.on({}), new FastifyAdapter(), { preview: true, logger: false });
+await emit('openapi.json', JSON.stringify(openApiDocument(app), null, 2));
+await fill('docs/configuration.md', { variables: variableTables() });
+await fill('docs/api.md', { 'wait codes': codeTable(WAIT_CODES), refusals: codeTable(REFUSALS) });
