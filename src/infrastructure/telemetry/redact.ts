@@ -4,11 +4,14 @@ import { unescape } from 'node:querystring';
 const LONG_HEX = /(0x)?[0-9a-f]{160,}/gi;
 /** Shorter parts of a URL are words such as `v2`, and no key. */
 const MIN_SECRET_LENGTH = 8;
+/** Providers put the network in the URL, and our own log lines name it too. */
+const NETWORK_NAME = /^ethereum$/i;
 
 /** A URL, and each part of it that could be a key when a server quotes it alone. */
 export function secretsInUrl(text: string): string[] {
   const url = new URL(text);
-  const parts = [url.password, ...url.pathname.split('/'), ...url.searchParams.values()];
+  const route = [...url.pathname.split('/'), ...url.searchParams.values()].filter((part) => !NETWORK_NAME.test(part));
+  const parts = [url.username, url.password, ...route];
   return [text, url.href, ...parts, ...parts.map(unescape)];
 }
 
