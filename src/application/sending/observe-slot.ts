@@ -1,5 +1,6 @@
 import { isConfirmed } from '../../domain/sending/finality.js';
 import { minedAttempt, type Attempt, type Inclusion, type Slot } from '../../domain/sending/slot.js';
+import { canonicalHashAt } from './canonical-hash.js';
 import type { Head, MinedTransaction } from './chain.js';
 import type { SenderContext } from './context.js';
 
@@ -31,5 +32,6 @@ export async function observeSlot(context: SenderContext, head: Head, slot: Slot
 async function canonicalReceipt({ chain }: SenderContext, attempt: Attempt): Promise<MinedTransaction | null> {
   const mined = await chain.receipt(attempt.hash);
   if (!mined) return null;
-  return (await chain.blockHash(mined.inclusion.blockNumber)) === mined.inclusion.blockHash ? mined : null;
+  const { blockNumber: number, blockHash: hash } = mined.inclusion;
+  return (await canonicalHashAt(chain, { number, hash })) === hash ? mined : null;
 }

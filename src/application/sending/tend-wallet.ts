@@ -65,22 +65,20 @@ export class TendWallet {
       case 'fill':
         return this.fill(action.nonce, action.fees);
       case 'cancel':
-        return this.replace(action.slot, await this.noop(action.slot.nonce, action.fees));
+        return this.replace(action.slot, this.noop(action.slot.nonce, action.fees));
       case 'bump': {
         const { slot, fees } = action;
         const { kind, gasLimit } = latestAttempt(slot);
         const isCall = kind === 'call' && slot.intent;
-        const draft = isCall
-          ? { kind, nonce: slot.nonce, call: isCall, gasLimit, fees }
-          : await this.noop(slot.nonce, fees);
+        const draft = isCall ? { kind, nonce: slot.nonce, call: isCall, gasLimit, fees } : this.noop(slot.nonce, fees);
         // With no key at hand the old bytes are still worth sending.
         return (await this.replace(slot, draft)) ?? slot;
       }
     }
   }
 
-  private async replace(slot: Slot, draft: Draft): Promise<Slot | null> {
-    const attempt = await this.sign(draft);
+  private async replace(slot: Slot, draft: Draft | Promise<Draft>): Promise<Slot | null> {
+    const attempt = await this.sign(slot.nonce, draft);
     const replaced = attempt && (await this.context.slots.addAttempt(slot, attempt));
     if (replaced) {
       const what = attempt.kind === 'noop' ? 'a no-op' : 'a higher fee';
@@ -91,7 +89,7 @@ export class TendWallet {
 
   private async fill(nonce: number, fees: Fees): Promise<Slot | null> {
     const { chain, log } = this.context;
-    const attempt = await this.sign(await this.noop(nonce, fees));
+    const attempt = await this.sign(nonce, this.noop(nonce, fees));
     if (!attempt || !this.pool) return null;
     const slot = newSlot({ chainId: chain.chainId, address: this.address }, nonce, this.pool.name, null, attempt);
     if (!(await this.context.slots.claim([slot], null))) return null;
@@ -109,15 +107,16 @@ export class TendWallet {
     return { kind: 'noop', nonce, call, gasLimit, fees };
   }
 
-  /** Null when the key is no longer configured or its signer is down; other wallets carry on. */
-  private async sign(draft: Draft): Promise<Attempt | null> {
+  /** Null when the key is gone, its signer is down or the node will not estimate a no-op; other work carries on. */
+  private async sign(nonce: number, drafting: Draft | Promise<Draft>): Promise<Attempt | null> {
     const signer = this.pool?.signers.find(({ address }) => address === this.address);
     try {
+      const draft = await drafting;
       if (!signer) throw new Unavailable('its key is not configured');
       return await signAttempt(this.context, this.snapshot, signer, draft);
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
-      this.context.log.error(`Cannot sign for nonce ${draft.nonce} of ${this.address}: ${error.message}`);
+      this.context.log.error(`Cannot sign for nonce ${nonce} of ${this.address}: ${error.message}`);
       return null;
     }
   }

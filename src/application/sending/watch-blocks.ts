@@ -1,5 +1,6 @@
 import { applyVerdict, judgeBlock } from '../../domain/sending/finality.js';
 import { isReleased, type Slot } from '../../domain/sending/slot.js';
+import { canonicalHashAt } from './canonical-hash.js';
 import type { Head } from './chain.js';
 import type { SenderContext } from './context.js';
 
@@ -14,7 +15,7 @@ export async function watchBlocks(context: SenderContext, head: Head): Promise<b
   for (const block of blocks) {
     // Finality cannot be taken back, so it rests on a hash that was read after the final height.
     const fresh = finalNumber !== null && block.number <= finalNumber;
-    const canonicalHash = await chain.blockHash(block.number, { fresh });
+    const canonicalHash = await (fresh ? chain.blockHash(block.number, { fresh }) : canonicalHashAt(chain, block));
     const verdict = judgeBlock(block, { canonicalHash, headNumber: head.number, finalNumber }, policy.confirmations);
     if (!verdict) continue;
 

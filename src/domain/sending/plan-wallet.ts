@@ -2,7 +2,7 @@ import { max, min, sum } from '../bigint.js';
 import { backoff } from '../waiting.js';
 import { bumped, isBelowMarket, isPricedOut, openingFees, replacementFees, type Fees, type Market } from './fees.js';
 import { stopCause, type Intent, type SenderWait } from './intent.js';
-import type { SendingPolicy } from './policy.js';
+import { TRANSFER_GAS, type SendingPolicy } from './policy.js';
 import type { SendResult } from './send-result.js';
 import { latestAttempt, worstCost, type Slot } from './slot.js';
 
@@ -66,7 +66,8 @@ export function planWallet(view: WalletView, pendingNonce?: number): WalletActio
     if (action) actions.push(action);
     if (action && 'fees' in action) {
       const attempt = latestAttempt(slot);
-      spare -= attempt.gasLimit * (action.fees.maxFeePerGas - attempt.maxFeePerGas);
+      const gasLimit = action.kind === 'cancel' ? TRANSFER_GAS : attempt.gasLimit;
+      spare -= worstCost({ ...action.fees, gasLimit }) - worstCost(attempt);
     }
     if (slot.intent && !slot.inclusion && (slot.intent.waitingFor?.code ?? null) !== reason) {
       actions.push({ kind: 'explain', intent: slot.intent, reason });
@@ -89,12 +90,13 @@ interface SlotPlan {
 function planSlot(slot: Slot, view: WalletView, spare: bigint): SlotPlan {
   const { chain, now, policy } = view;
   const attempt = latestAttempt(slot);
-  const resend: SlotPlan['action'] = isResendDue(slot, view) ? { kind: 'broadcast', slot } : null;
+  const unwanted = attempt.kind === 'call' && slot.intent !== null && stopCause(slot.intent, now) !== null;
+  const resend: SlotPlan['action'] = !unwanted && isResendDue(slot, view) ? { kind: 'broadcast', slot } : null;
   // Seen mined, yet this node's count is lower. It lags or its chain was cut back; the same bytes are harmless.
-  if (slot.inclusion) return { action: resend, reason: null };
+  if (slot.inclusion) return { action: slot.stage === 'final' ? null : resend, reason: null };
 
   const cap = ceilingFor(slot, view);
-  if (attempt.kind === 'call' && slot.intent && stopCause(slot.intent, now)) {
+  if (unwanted) {
     const fees = replacementFees(attempt, chain.market, cap);
     return { action: fees && { kind: 'cancel', slot, fees }, reason: null };
   }

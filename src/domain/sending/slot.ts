@@ -1,3 +1,4 @@
+import { max } from '../bigint.js';
 import type { Address, Hex } from '../hex.js';
 import type { Fees } from './fees.js';
 import type { Intent, IntentReport, Log } from './intent.js';
@@ -60,7 +61,9 @@ export const worstCost = (attempt: Pick<Attempt, 'gasLimit' | 'maxFeePerGas'>): 
 /** What the slot has cost, or the most that it may. */
 export function costOf(slot: Slot): bigint {
   if (slot.receipt) return slot.receipt.cost;
-  const attempt = slot.inclusion ? minedAttempt(slot) : latestAttempt(slot);
+  // Not the latest: a no-op costs less than the call that may still beat it.
+  if (!slot.inclusion) return slot.attempts.map(worstCost).reduce(max);
+  const attempt = minedAttempt(slot);
   return attempt ? worstCost(attempt) : 0n;
 }
 

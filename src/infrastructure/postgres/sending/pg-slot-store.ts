@@ -7,7 +7,8 @@ import { codeOf, type Database } from '../database.js';
 import { batch, rows, toDate } from '../sql.js';
 import { insertAttempts, selectSlots } from './slot-rows.js';
 
-const UNIQUE_VIOLATION = '23505';
+/** A unique violation, or a deadlock with a rival that takes the same intents in another order. */
+const LOST_TO_A_RIVAL = ['23505', '40P01'];
 const UNRECEIPTED = `stage <> 'final' AND receipt IS NULL`;
 /** Above any wallet's depth. It matters only when a node that is far behind reports an old nonce. */
 const MAX_SLOTS_READ = 1024;
@@ -37,7 +38,7 @@ export class PgSlotStore implements SlotStore {
       });
       return true;
     } catch (error) {
-      if (error instanceof ClaimLost || codeOf(error) === UNIQUE_VIOLATION) return false;
+      if (error instanceof ClaimLost || LOST_TO_A_RIVAL.includes(codeOf(error))) return false;
       throw error;
     }
   }
