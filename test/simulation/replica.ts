@@ -1,0 +1,85 @@
+import { Unavailable } from '../../src/application/errors.js';
+import { Sender } from '../../src/application/sending/sender.js';
+import { modelNode } from './chain/model-node.js';
+import { checkBroadcast } from './invariants.js';
+import { modelSigner } from './model-signer.js';
+import { CHAIN_ID } from './settings.js';
+
+class DatabaseError extends Error {}
+
+const ignore = () => {};
+
+/** One process, from its start to its crash, when another follows. None holds a lease: safety may not rest on one. */
+export function startReplica(world, name) {
+  const { faults, random, scheduler, settings } = world;
+  const skew = random.between(0, 800);
+  const clock = { now: () => scheduler.now + skew };
+  let crashed = false;
+  let frozenUntil = 0;
+  let passStartedAt = 0;
+
+  /** Where others get their turn, and where this process may freeze or die. */
+  const pause = (ms = random.between(1, 30)) => new Promise((resume) => scheduler.after(ms, () => wake(resume)));
+
+  function wake(resume) {
+    if (crashed) return;
+    if (scheduler.now < frozenUntil) return scheduler.at(frozenUntil, () => wake(resume));
+    if (faults.strikes('freeze')) {
+      world.trace?.(`${name} freezes`);
+      frozenUntil = scheduler.now + random.between(500, 25_000);
+      return wake(resume);
+    }
+    if (!faults.strikes('crash')) return resume();
+    world.trace?.(`${name} crashes`);
+    crashed = true;
+    scheduler.after(random.between(100, 6000), () => startReplica(world, name));
+  }
+
+  /** The port with a pause on the way there and on the way back. Either leg may meet `mishap`. */
+  function remote(port, mishap = ignore) {
+    const call =
+      (method) =>
+      async (...values) => {
+        await pause();
+        mishap();
+        if (method === 'broadcast') checkBroadcast(world, world.signed.get(values[0]), passStartedAt);
+        const result = await port[method](...values);
+        world.trace?.(`${name} ${method}`, values, result);
+        await pause();
+        mishap();
+        return result;
+      };
+    const entries = Object.entries(port).map(([key, value]) => [key, typeof value === 'function' ? call(key) : value]);
+    return Object.fromEntries(entries);
+  }
+
+  function loseConnection() {
+    if (faults.strikes('database error')) throw new DatabaseError();
+  }
+
+  const { queue, slots } = world.store.onChain(CHAIN_ID);
+  const sender = new Sender({
+    clock,
+    log: { info: ignore, warn: ignore, error: ignore },
+    wakeups: { wake: ignore },
+    chain: remote(modelNode(world)),
+    intents: remote(queue, loseConnection),
+    slots: remote(slots, loseConnection),
+    pools: Object.entries(settings.pools).map(([name, wallets]) => {
+      return { name, signers: wallets.map((address) => remote(modelSigner(world, address))), dailyBudget: null };
+    }),
+    policy: settings.policy,
+  });
+
+  async function loop() {
+    for (let next = random.between(0, settings.policy.intervalMs); ;) {
+      await pause(next ?? settings.policy.intervalMs);
+      passStartedAt = scheduler.now;
+      next = await sender.run().catch((error) => {
+        if (error instanceof Unavailable || error instanceof DatabaseError) return null;
+        throw error;
+      });
+    }
+  }
+  loop().catch(world.fail);
+}
