@@ -7,6 +7,10 @@ export interface ChainView {
   frozenAt?: number;
   hideReceipts?: boolean;
   chainId?: number | bigint;
+  /** As a chain from before EIP-1559. */
+  noBaseFee?: boolean;
+  /** The lowest block whose state the node still has. */
+  prunedBelow?: number;
 }
 
 interface Heads {
@@ -39,7 +43,9 @@ const STATE_READS = new Map([
 ]);
 
 export async function throughView(view: ChainView, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {
-  const { chainId, hideReceipts, lagBlocks = 0, frozenAt = Infinity } = view;
+  const { chainId, hideReceipts, noBaseFee, prunedBelow = 0, lagBlocks = 0, frozenAt = Infinity } = view;
+  if (noBaseFee) return withoutBaseFee(call, () => throughView({ ...view, noBaseFee: false }, upstream, next, call));
+  if (readsStateBelow(prunedBelow, call)) return refusal('missing trie node');
   if (chainId !== undefined && call.method === 'eth_chainId') return { result: quantity(chainId) };
   if (chainId !== undefined && call.method === 'net_version') return { result: String(chainId) };
   if (hideReceipts && ['eth_getTransactionReceipt', 'eth_getBlockReceipts'].includes(call.method)) {
@@ -49,6 +55,23 @@ export async function throughView(view: ChainView, upstream: Upstream, next: Han
 
   const real = Number(await upstream.read('eth_blockNumber'));
   return fromBehind({ real, shown: Math.max(0, Math.min(real - lagBlocks, frozenAt)) }, upstream, next, call);
+}
+
+async function withoutBaseFee({ method, params }: Call, ask: () => Promise<Reply>): Promise<Reply> {
+  if (method === 'eth_feeHistory' || method === 'eth_maxPriorityFeePerGas') {
+    return { error: { code: -32601, message: `the method ${method} does not exist/is not available` } };
+  }
+  if (method === 'eth_sendRawTransaction' && String(params[0]).startsWith('0x02')) {
+    return refusal('transaction type not supported');
+  }
+  const reply = await ask();
+  const isBlock = method.startsWith('eth_getBlockBy') && 'result' in reply && reply.result;
+  return isBlock ? { result: { ...(reply.result as object), baseFeePerGas: undefined } } : reply;
+}
+
+function readsStateBelow(height: number, { method, params }: Call): boolean {
+  const position = STATE_READS.get(method);
+  return position !== undefined && Number(params[position]) < height;
 }
 
 async function fromBehind(heads: Heads, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {

@@ -13,12 +13,16 @@ export interface RpcErrorBody {
 /** The node answered, with an error. */
 export class RpcRefusal extends Unavailable {
   override readonly name = 'RpcRefusal';
+  // Private, so that printing the error does not show it: a node can quote the key in its URL.
+  readonly #body: RpcErrorBody;
 
-  constructor(
-    message: string,
-    readonly body: RpcErrorBody,
-  ) {
+  constructor(message: string, body: RpcErrorBody) {
     super(message);
+    this.#body = body;
+  }
+
+  get body(): RpcErrorBody {
+    return this.#body;
   }
 }
 
@@ -34,12 +38,16 @@ export class EndpointDown extends Unavailable {
   }
 }
 
-const EXECUTION_FAILED =
-  /revert|out ?of ?gas|gas required exceeds|invalid (opcode|jump)|invalidfeopcode|stack (under|over)flow|vm execution error/i;
+/** geth spaces its words; reth and anvil run them together. */
+const EXECUTION_FAILED = [
+  /revert|out ?of ?gas|gas required exceeds|vm execution error/i,
+  /invalid ?((fe)?opcode|jump)|opcodenotfound|stack ?(underflow|overflow|limit reached)/i,
+  /return data out of bounds|outofoffset/i,
+];
 
 /** Only the node's own word for a failed execution counts: anything else says nothing about the call. */
 export function revertOf({ code, message, data }: RpcErrorBody): { data: Hex | null } | null {
-  if (code !== 3 && !EXECUTION_FAILED.test(message)) return null;
+  if (code !== 3 && !EXECUTION_FAILED.some((words) => words.test(message))) return null;
   const nested = typeof data === 'object' && data !== null && 'data' in data ? data.data : data;
   // Older Nethermind puts a word before the bytes.
   const bytes = typeof nested === 'string' ? nested.replace(/^revert(ed)? /i, '') : '';
