@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { CctpSettings } from '../../application/cctp/context.js';
 import { ETHEREUM_MAX_TRANSACTION_GAS, type SendingPolicy } from '../../domain/sending/policy.js';
 import { secretsInUrl } from '../telemetry/redact.js';
@@ -103,7 +104,7 @@ function cctpPolicies(env: Variables): Omit<CctpSettings, 'deployment'> {
 }
 
 function secretsOf(env: Variables): string[] {
-  const database = env.DATABASE_URL ? [env.DATABASE_URL, new URL(env.DATABASE_URL).password] : [];
+  const database = env.DATABASE_URL ? [env.DATABASE_URL, unescape(new URL(env.DATABASE_URL).password)] : [];
   return [
     ...(env.RELAYER_PRIVATE_KEY ?? []).map((key) => key.slice(2)),
     ...env.ETHEREUM_RPC_URL.flatMap(secretsInUrl),

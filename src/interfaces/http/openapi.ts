@@ -9,5 +9,8 @@ export function openApiDocument(app: INestApplication): OpenAPIObject {
     .setVersion(VERSION)
     .build();
   // A handler's name is its operation id, and so a function's name in every generated client.
-  return SwaggerModule.createDocument(app, header, { operationIdFactory: (_controller, handler) => handler });
+  const document = SwaggerModule.createDocument(app, header, { operationIdFactory: (_controller, handler) => handler });
+  // zod closes every object, and a client that enforced that would break when a later release adds a field.
+  const open = (key: string, value: unknown) => (key === 'additionalProperties' && value === false ? undefined : value);
+  return JSON.parse(JSON.stringify(document, open)) as OpenAPIObject;
 }
