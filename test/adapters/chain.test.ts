@@ -78,6 +78,37 @@ describe('blocks', () => {
     await chain.head();
     expect(await chain.blockHash(blockNumber)).toBe(replaced);
   });
+
+  test.for(['finalized', 4])('takes no final hash from a node on a lost fork, with finality %s', async (finality) => {
+    const { anvil, proxy, chain, include } = await startChain({ finality, node: { slotsInEpoch: 2 } });
+    await include(0);
+    const blockOne = () => anvil.rpc('eth_getBlockByNumber', '0x1', false);
+    const orphan = await blockOne();
+    await anvil.reorg();
+    await anvil.mine(9);
+    expect(await chain.finalNumber((await chain.head()).number)).toBe(6);
+
+    const lostFork = [
+      proxy.inject({ method: 'eth_getBlockByNumber', answer: { result: orphan } }),
+      proxy.inject({ method: 'eth_getBlockByHash', answer: { result: null } }),
+    ];
+    expect(await chain.blockHash(1, { fresh: true })).toBeNull();
+    for (const fault of lostFork) fault.clear();
+    expect(await chain.blockHash(1, { fresh: true })).toBe((await blockOne()).hash);
+    proxy.clearRecords();
+    await chain.blockHash(2, { fresh: true });
+    expect(proxy.count()).toBe(0);
+  });
+
+  test('reads a block far below the final one in a single call', async () => {
+    const { anvil, proxy, chain, include } = await startChain({ node: { slotsInEpoch: 2 } });
+    const { blockNumber, blockHash } = await include(0);
+    await anvil.mine(270);
+    await chain.finalNumber(271);
+    proxy.clearRecords();
+    expect(await chain.blockHash(blockNumber, { fresh: true })).toBe(blockHash);
+    expect(proxy.count()).toBe(1);
+  });
 });
 
 describe('the market and accounts', () => {

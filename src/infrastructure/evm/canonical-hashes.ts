@@ -1,6 +1,6 @@
 import type { Hex } from '../../domain/hex.js';
 
-interface Header {
+export interface Header {
   number: number;
   hash: Hex;
   parentHash: Hex;

@@ -6,7 +6,8 @@ import { goingTip, type Market } from '../../domain/sending/fees.js';
 import type { Call } from '../../domain/sending/intent.js';
 import type { Account } from '../../domain/sending/plan-wallet.js';
 import { bestSendResult, classifySendError, type SendResult } from '../../domain/sending/send-result.js';
-import { CanonicalHashes } from './canonical-hashes.js';
+import { Ancestry } from './ancestry.js';
+import { CanonicalHashes, type Header } from './canonical-hashes.js';
 import { NonceSearch } from './nonce-search.js';
 import { EndpointDown, executed, RpcRefusal, unlessRefused } from './rpc-error.js';
 import type { RpcPool } from './rpc-pool.js';
@@ -21,6 +22,8 @@ const CODE_TRUSTED_MS = 60_000;
 export class EvmChain implements Chain {
   readonly chainId: number;
   private readonly hashes = new CanonicalHashes((number) => this.readHash(number));
+  /** Anchored where finality is measured from: the `finalized` block, or the head. */
+  private readonly ancestry = new Ancestry((hash) => this.readHeader('eth_getBlockByHash', hash));
   private readonly nonces: NonceSearch;
   private readonly delegations = new Map<Address, { delegated: boolean; at: number }>();
   private baseFee: bigint | null | undefined;
@@ -36,18 +39,22 @@ export class EvmChain implements Chain {
   async head(): Promise<Head> {
     const header = await this.rpc.call('eth_getBlockByNumber', ['latest', false], blockHeader);
     await this.hashes.follow(header);
+    if (this.finality === 'finalized') this.ancestry.note(header);
+    else this.ancestry.anchorAt(header);
     this.baseFee = header.baseFeePerGas ?? null;
     return { number: header.number, hash: header.hash, gasLimit: header.gasLimit };
   }
 
   async finalNumber(headNumber: number): Promise<number | null> {
     if (this.finality !== 'finalized') return headNumber < this.finality ? null : headNumber - this.finality;
-    const read = this.rpc.call('eth_getBlockByNumber', ['finalized', false], blockHeader.nullable());
-    return (await unlessRefused(read))?.number ?? null;
+    const header = await this.readHeader('eth_getBlockByNumber', 'finalized');
+    if (header) this.ancestry.anchorAt(header);
+    return header?.number ?? null;
   }
 
   blockHash(number: number, options?: { fresh: boolean }): Promise<Hex | null> {
-    return options?.fresh ? this.readHash(number) : this.hashes.at(number);
+    if (!options?.fresh) return this.hashes.at(number);
+    return this.ancestry.reaches(number) ? this.ancestry.hashAt(number) : this.readHash(number);
   }
 
   async market(): Promise<Market> {
@@ -118,8 +125,11 @@ export class EvmChain implements Chain {
   }
 
   private async readHash(number: number): Promise<Hex | null> {
-    const read = this.rpc.call('eth_getBlockByNumber', [toQuantity(number), false], blockHeader.nullable());
-    return (await unlessRefused(read))?.hash ?? null;
+    return (await this.readHeader('eth_getBlockByNumber', toQuantity(number)))?.hash ?? null;
+  }
+
+  private readHeader(method: string, block: string): Promise<Header | null> {
+    return unlessRefused(this.rpc.call(method, [block, false], blockHeader.nullable()));
   }
 
   private async isDelegated(address: Address): Promise<boolean> {
