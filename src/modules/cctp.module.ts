@@ -31,6 +31,7 @@ import { HealthController } from '../interfaces/http/cctp/health.controller.js';
 import { QuoteController } from '../interfaces/http/cctp/quote.controller.js';
 import { RelayController } from '../interfaces/http/cctp/relay.controller.js';
 import { Loops } from '../interfaces/jobs/loops.js';
+import { importLegacyDatabase } from './cctp-import.js';
 import { Platform } from './platform.js';
 import { Ethereum, SendingModule } from './sending.module.js';
 
@@ -88,6 +89,7 @@ export class CctpModule implements OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     await Promise.race([this.checkDeployment(), sleep(START_CHECK_MS, undefined, { ref: false })]);
+    await importLegacyDatabase(this.platform);
     this.addRelayLoops();
     this.addPushLoops();
   }

@@ -1,6 +1,7 @@
 import { sender } from './1-sender.js';
 import { cctp } from './2-cctp.js';
 import { eventsAndFees } from './3-events-and-fees.js';
+import { imports } from './4-imports.js';
 
 /** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
-export const MIGRATIONS = [sender, cctp, eventsAndFees];
+export const MIGRATIONS = [sender, cctp, eventsAndFees, imports];
