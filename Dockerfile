@@ -1,11 +1,12 @@
 FROM node:22-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
+# Without --ignore-scripts, `prepare` would try to build before the sources are here.
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY nest-cli.json tsconfig*.json ./
 COPY abi abi
 COPY src src
-# The service only. The sandbox is for the demo and the tests.
+# The service only. The sandbox is for the demo and the tests, and the SDK for callers.
 RUN npx nest build
 
 FROM node:22-slim AS dependencies

@@ -4,12 +4,12 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist', 'coverage', 'data'] },
+  { ignores: ['**/dist', 'coverage', 'data', 'sdk/src/generated'] },
   { languageOptions: { globals: globals.node } },
   js.configs.recommended,
   typescript.configs.recommended,
   {
-    files: ['src/**/*.ts', 'sandbox/**/*.ts'],
+    files: ['src/**/*.ts', 'sandbox/**/*.ts', 'sdk/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

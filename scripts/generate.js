@@ -1,6 +1,7 @@
 // Writes the files that are derived from the built service. With --check, fails if a committed one is out of date.
 import 'reflect-metadata';
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { format, resolveConfig } from 'prettier';
@@ -9,15 +10,29 @@ import { WAIT_CODES } from '#dist/domain/cctp/wait-codes.js';
 import { SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/config/variables.js';
 import { openApiDocument } from '#dist/interfaces/http/openapi.js';
 import { AppModule } from '#dist/modules/application.js';
+import { generateClient, typeScriptFilesIn } from './generate-client.js';
 
 const check = process.argv.includes('--check');
 
 async function emit(path, text) {
   const fresh = await format(text, { ...(await resolveConfig(path)), filepath: path });
-  if (!check) return writeFile(path, fresh);
   if (fresh === (await readFile(path, 'utf8').catch(() => ''))) return;
+  if (check) return outOfDate(path);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, fresh);
+}
+
+function outOfDate(path) {
   console.error(`${path} is out of date: run npm run build && npm run generate`);
   process.exitCode = 1;
+}
+
+/** Makes the folder hold these files and no others. */
+async function emitFolder(folder, files) {
+  for (const [name, text] of files) await emit(join(folder, name), text);
+  for (const name of await typeScriptFilesIn(folder)) {
+    if (!files.has(name)) await (check ? outOfDate : rm)(join(folder, name));
+  }
 }
 
 /** Replaces what stands between `<!-- name -->` and `<!-- /name -->`. */
@@ -55,6 +70,8 @@ function variableTables() {
 
 // A preview builds the routes and no provider, so it needs no configuration.
 const app = await NestFactory.create(AppModule.on({}), new FastifyAdapter(), { preview: true, logger: false });
-await emit('openapi.json', JSON.stringify(openApiDocument(app), null, 2));
+const document = JSON.stringify(openApiDocument(app), null, 2);
+await emit('openapi.json', document);
+await emitFolder('sdk/src/generated', await generateClient(JSON.parse(document)));
 await fill('docs/configuration.md', { variables: variableTables() });
 await fill('docs/api.md', { 'wait codes': codeTable(WAIT_CODES), refusals: codeTable(REFUSALS) });

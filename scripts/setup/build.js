@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { inProject, run, say } from './shell.js';
 
 const STAMP = inProject('dist', '.build-stamp');
-const SOURCES = ['src', 'sandbox', 'abi', 'scripts/compile-contracts.js'];
+const SOURCES = ['src', 'sandbox', 'sdk/src', 'sdk/tsconfig.json', 'abi', 'scripts/compile-contracts.js'];
+const ENTRY_POINTS = ['dist/main.js', 'sdk/dist/index.js'];
 const CONFIGS = /^(package(-lock)?|nest-cli|tsconfig.*)\.json$/;
 
 export function ensureBuild() {
@@ -17,9 +18,10 @@ export function ensureBuild() {
   writeFileSync(STAMP, stamp(inputs));
 }
 
-/** The entry point's time reveals a build that was made by hand, from inputs unknown. */
+/** An entry point's time reveals that it is gone, or was built by hand from inputs unknown. */
 function stamp(inputs) {
-  return `${inputs} ${statSync(inProject('dist', 'main.js'), { throwIfNoEntry: false })?.mtimeMs}\n`;
+  const times = ENTRY_POINTS.map((path) => statSync(inProject(path), { throwIfNoEntry: false })?.mtimeMs);
+  return `${inputs} ${times.join(' ')}\n`;
 }
 
 /** Contents rather than times, which miss a deleted file and change on every checkout. */

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { createRelay, getHealth, getRelay, getRelayTransfers } from '../../sdk/src/generated/index.js';
 
-/** The service's routes, as a caller sees them. */
+/** The service's routes, as a caller sees them: through the generated client, or raw with `request`. */
 export class Api {
   constructor(readonly url: string) {}
 
@@ -10,20 +11,19 @@ export class Api {
   }
 
   post({ sourceDomain, txHash }) {
-    const body = JSON.stringify({ sourceDomain, txHash });
-    return this.request('/relay', { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+    return this.call(createRelay, { body: { sourceDomain, txHash } });
   }
 
   async job({ txHash }) {
-    return (await this.request(`/relay/${txHash}`)).body;
+    return (await this.call(getRelay, { path: { txHash } })).body;
   }
 
   async progress({ txHash }) {
-    return (await this.request(`/relay/${txHash}/transfers`)).body;
+    return (await this.call(getRelayTransfers, { path: { txHash } })).body;
   }
 
   async counts() {
-    return (await this.request('/health')).body.jobs;
+    return (await this.call(getHealth)).body.jobs;
   }
 
   /** Waits until the job matches, and returns it as it was then. A string stands for a status. */
@@ -44,5 +44,12 @@ export class Api {
   async relay(burn) {
     await this.post(burn);
     return this.reaches(burn, 'confirmed');
+  }
+
+  /** Answers as `request` does, whatever the status. */
+  private async call(operation, options = {}) {
+    const { data, error, response } = await operation({ baseUrl: this.url, ...options });
+    if (!response) throw error;
+    return { status: response.status, headers: response.headers, body: data ?? error };
   }
 }

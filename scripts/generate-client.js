@@ -1,0 +1,28 @@
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createClient } from '@hey-api/openapi-ts';
+
+/** The SDK's generated files, as a map from relative path to text. */
+export async function generateClient(document) {
+  const folder = await mkdtemp(join(tmpdir(), 'xrelay-client-'));
+  try {
+    await createClient({
+      input: document,
+      // Explicit extensions let a browser load the built files with no bundler.
+      output: { path: folder, module: { extension: '.js' }, tsConfigPath: null },
+      plugins: ['@hey-api/client-fetch', '@hey-api/typescript', '@hey-api/sdk'],
+      logs: { level: 'silent', file: false },
+    });
+    const files = new Map();
+    for (const name of await typeScriptFilesIn(folder)) files.set(name, await readFile(join(folder, name), 'utf8'));
+    return files;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export async function typeScriptFilesIn(folder) {
+  const names = await readdir(folder, { recursive: true }).catch(() => []);
+  return names.filter((name) => name.endsWith('.ts'));
+}
