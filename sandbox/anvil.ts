@@ -39,6 +39,10 @@ export class Anvil {
     return this.process.child.pid;
   }
 
+  get exited(): Promise<number | null> {
+    return this.process.exited;
+  }
+
   rpc<T = unknown>(method: string, ...params: unknown[]): Promise<T> {
     return callRpc<T>(this.url, method, params);
   }

@@ -60,6 +60,7 @@ function send(response: ServerResponse, reply: IrisReply): void {
   const { status, body = '', headers } = reply;
   response.writeHead(status, {
     'content-type': typeof body === 'string' ? 'text/html' : 'application/json',
+    'access-control-allow-origin': '*',
     ...headers,
   });
   response.end(typeof body === 'string' ? body : JSON.stringify(body));

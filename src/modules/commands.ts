@@ -1,6 +1,9 @@
 import { MessageError } from '../domain/cctp/message.js';
 import type { Commands } from '../interfaces/cli/program.js';
 
+/** The sandbox is built apart from the service, which it knows only as a process and an API. */
+const importSandbox = (path: string): Promise<unknown> => import(import.meta.resolve(`#dist/sandbox/${path}`));
+
 /** Each loads only what it needs, so that `decode` and `--help` do not wait for Nest. */
 export const commands: Commands = {
   async serve() {
@@ -9,9 +12,13 @@ export const commands: Commands = {
   },
 
   async demo() {
-    // Built apart from the service, which it knows only as a process and an API.
-    const demo = (await import(import.meta.resolve('#dist/sandbox/demo/main.js'))) as { runDemo(): Promise<number> };
-    return demo.runDemo();
+    const { runDemo } = (await importSandbox('demo/main.js')) as { runDemo: Commands['demo'] };
+    return runDemo();
+  },
+
+  async serveDemo(options) {
+    const { runBackend } = (await importSandbox('dev/main.js')) as { runBackend: Commands['serveDemo'] };
+    return runBackend(options);
   },
 
   async decode(hex, options) {

@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import { VERSION } from '../version.js';
 import type { DecodeOptions } from './decode.js';
+import { addDemoOptions, backendOptions, type BackendOptions } from './demo-options.js';
 
 /** Each resolves to its exit code. */
 export interface Commands {
   serve(): Promise<number>;
   demo(): Promise<number>;
+  serveDemo(options: BackendOptions): Promise<number>;
   decode(hex: string, options: DecodeOptions): Promise<number>;
 }
 
@@ -21,10 +23,12 @@ export async function runProgram(argv: string[], commands: Commands): Promise<nu
     .command('serve')
     .description('run the service, configured by environment variables and ./.env')
     .action(() => exitWith(commands.serve()));
-  program
-    .command('demo')
+  addDemoOptions(program.command('demo'))
     .description('relay three burns on local chains, and check the result on chain')
-    .action(() => exitWith(commands.demo()));
+    .action((_options, command: Command) => {
+      const backend = backendOptions(command);
+      return exitWith(backend ? commands.serveDemo(backend) : commands.demo());
+    });
   program
     .command('decode')
     .description('print every field of a CCTP v2 message')
