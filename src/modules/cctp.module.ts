@@ -57,13 +57,13 @@ async function createContext({ config, database, runtime, log }: Platform, ether
   };
 }
 
-const useCase = <Needs extends unknown[]>(
-  type: new (context: CctpContext, ...needs: Needs) => unknown,
+const useCase = (
+  type: new (context: CctpContext, ...needs: never[]) => unknown,
   ...needs: InjectionToken[]
 ): Provider => ({
   provide: type,
   inject: [CONTEXT, ...needs],
-  useFactory: (context: CctpContext, ...injected: Needs) => new type(context, ...injected),
+  useFactory: (context: CctpContext, ...injected: never[]) => new type(context, ...injected),
 });
 
 @Module({

@@ -1,5 +1,6 @@
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { messageOf, Misconfigured } from '../application/errors.js';
 import { loadConfig, type Config } from '../infrastructure/config/config.js';
@@ -24,6 +25,8 @@ export async function serve(): Promise<number> {
     return 1;
   }
 
+  // On a machine with much memory V8 lets the heap grow to four times what is live. This bounds it for little CPU.
+  setFlagsFromString('--heap-growing-percent=50');
   const log = await createLogger(config.logLevel, config.secrets);
   // Node's own report would print the error's properties, which can hold a query's parameters.
   process.on('uncaughtException', (error) => {
@@ -58,6 +61,7 @@ export async function serve(): Promise<number> {
 async function start(platform: Platform): Promise<NestFastifyApplication> {
   const { host, port } = platform.config.api;
   const app = await createApplication(platform);
+  platform.database.startServing();
   await app.listen(port, host).catch((error: unknown) => {
     throw new Misconfigured(`Cannot listen on API_HOST and API_PORT: ${messageOf(error)}`);
   });

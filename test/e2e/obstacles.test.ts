@@ -2,7 +2,7 @@ import { parseEther, ZeroHash } from 'ethers';
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS, UNREGISTERED_REMOTE_DOMAIN } from '../../sandbox/addresses.js';
 import { attest, attesterPair } from '../../sandbox/attesters.js';
-import { fast } from '../../sandbox/messages.js';
+import { burnMessage, fast } from '../../sandbox/messages.js';
 import { afterMore, createRig, startRig } from '../support/rig.js';
 
 describe('what stands in the way of a relay', () => {
@@ -15,6 +15,17 @@ describe('what stands in the way of a relay', () => {
     expect(world.iris.reattestations).toMatchObject([{ nonce: burn.nonce }]);
     expect(burn.entry.message).not.toBe(burn.message);
     expect((await sent())[0].data).toContain(burn.entry.message.slice(2));
+    await expectRelayedOnce([burn]);
+  });
+
+  test('goes on polling for new bytes while the re-attestation route fails', async () => {
+    const { world, api, expectRelayedOnce } = await startRig();
+    world.iris.override = ({ method }) => (method === 'POST' ? { status: 500 } : undefined);
+    const burn = world.fabricate(fast(1));
+    await api.post(burn);
+    await afterMore(2, () => world.iris.reattestations.length);
+    burn.entry.message = burnMessage({ nonce: burn.nonce });
+    await api.reaches(burn, 'confirmed');
     await expectRelayedOnce([burn]);
   });
 

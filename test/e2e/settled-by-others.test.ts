@@ -81,6 +81,36 @@ describe('a transfer that someone else settles', () => {
     await api.reaches(burn, { status: 'confirmed', outcome: 'forwarded', ethTxHash: theirs.transactionHash });
   });
 
+  test('keeps what it knows of their transaction when a later search fails, and asks a node that failed again', async () => {
+    const { world, api, proxy } = await startRig();
+    const [known, late] = [world.fabricate(), world.fabricate()];
+    const { transactionHash: ethTxHash } = await world.outsider.callRouterForAll([known, late]);
+    await api.relay(known);
+    proxy.inject({ method: 'eth_getLogs', answer: { http: { status: 403 } } });
+    await world.ethereum.finalize();
+    await expect
+      .poll(() => api.progress(known))
+      .toMatchObject({ transfers: [{ finalized: true, outcome: 'forwarded', ethTxHash }] });
+
+    expect(await api.relay(late)).toMatchObject({ outcome: null, ethTxHash: null });
+    proxy.clearFaults();
+    await api.reaches(late, { outcome: 'forwarded', ethTxHash });
+  });
+
+  test('is noticed while our own try waits for funds, which then never sends it', async () => {
+    const { world, api, sent } = await startRig();
+    await world.ethereum.setBalance(world.relayer.address, 0n);
+    const burn = world.fabricate();
+    await api.post(burn);
+    await api.waitsFor(burn, 'funds');
+    const theirs = await world.outsider.callRouter(burn);
+    await api.reaches(burn, { status: 'confirmed', ethTxHash: theirs.transactionHash });
+
+    await world.ethereum.setBalance(world.relayer.address, 10n ** 18n);
+    const { ethTxHash } = await api.relay(world.fabricate());
+    expect(await sent()).toMatchObject([{ hash: ethTxHash }]);
+  });
+
   test('includes our own past, when the database is restored from an older dump', async () => {
     const { world, start, databaseUrl, sent, expectRelayedOnce } = await createRig();
     const { api, service } = await start({ MAX_IN_FLIGHT_PER_WALLET: '2' });

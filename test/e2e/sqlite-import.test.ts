@@ -140,7 +140,7 @@ describe.skipIf(!hasSqlite)("importing the SQLite indexer's database (needs the 
       insert(oldJob(TIMED_OUT, late)),
       insert(oldJob(TIMED_OUT, slow)),
     );
-    const { api } = await rig.start({ DB_PATH, ATTESTATION_TIMEOUT_MS: '5000' });
+    const { api } = await rig.start({ DB_PATH });
 
     expect(await api.reaches(mined, 'confirmed')).toEqual(
       oldJob({ ...CONFIRMED, ethTxHash, confirmedAt: expect.any(String) }, mined),

@@ -13,7 +13,7 @@ export class ConfirmTransfers {
   constructor(private readonly context: CctpContext) {}
 
   async run(): Promise<NextPass> {
-    const { unitOfWork, router, clock, log, wakeups, deployment } = this.context;
+    const { unitOfWork, router, clock, log, wakeups, deployment, relaying } = this.context;
     const now = clock.now();
     const { read, changes, outrun } = await unitOfWork.run(async (tx) => {
       const reports = await tx.intents.read(CCTP_POOL, BATCH);
@@ -23,7 +23,7 @@ export class ConfirmTransfers {
         (transfer) =>
           reports
             .filter(({ key }) => key.includes(transfer.id))
-            .reduce((current, report) => followReport(current, report, router, now), transfer),
+            .reduce((current, report) => followReport(current, report, router, now, relaying.intervalMs), transfer),
       );
       // An earlier try has won, so the current one could only revert.
       const outrun = changes.flatMap(({ before, after }) =>

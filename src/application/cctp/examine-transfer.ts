@@ -81,7 +81,7 @@ export class Examiner {
     return meaning.kind === 'settled' ? { kind: 'wait', code: 'retry', reason } : meaning;
   }
 
-  private async ifSettled(transfer: Transfer): Promise<Finding | null> {
+  async ifSettled(transfer: Transfer): Promise<Finding | null> {
     if (!(await this.context.router.isSettled(transfer))) return null;
     const { settlement, headNumber } = await this.settlementOf(transfer);
     if (!settlement) return null;

@@ -43,7 +43,11 @@ export class PollAttestations {
     this.turn += 1;
 
     const edits = new Map(ids.map((id) => [id, (job: Job) => beforePoll(job, now, context.polling)]));
-    for (const job of await context.unitOfWork.run((tx) => saveChanges(tx, { jobs: edits }, now))) this.start(job);
+    const jobs = await context.unitOfWork.run((tx) => saveChanges(tx, { jobs: edits }, now));
+    const seen = jobs.filter((job) => job.seenAt !== null).map(({ id }) => id);
+    const transfersOf = seen.length > 0 ? await context.transfers.ofJobs(seen) : undefined;
+    // Asked again, with nothing awaited between this and the request: a 429 may have come meanwhile.
+    for (const job of jobs.slice(0, budget.room())) this.start(job, transfersOf?.get(job.id) ?? []);
     return ids.length === room ? budget.msUntilRoom() : null;
   }
 
@@ -77,8 +81,8 @@ export class PollAttestations {
     }
   }
 
-  private start(job: Job): void {
-    const request = this.ask(job)
+  private start(job: Job, transfers: Transfer[]): void {
+    const request = this.ask(job, transfers)
       .catch((error: unknown) => this.context.log.error(`Poller error for ${job.txHash}: ${messageOf(error)}`))
       .finally(() => {
         this.requests.delete(job.id);
@@ -87,11 +91,11 @@ export class PollAttestations {
     this.requests.set(job.id, request);
   }
 
-  private async ask(job: Job): Promise<void> {
-    const { iris, clock, transfers } = this.context;
-    const known = job.seenAt === null ? [] : ((await transfers.ofJobs([job.id])).get(job.id) ?? []);
-    const expired = known.find((transfer) => needsRequest(transfer, clock.now()));
-    if (expired) return this.askForNewBytes(job, expired);
+  private async ask(job: Job, transfers: Transfer[]): Promise<void> {
+    const { iris, clock } = this.context;
+    const expired = transfers.find((transfer) => needsRequest(transfer, clock.now()));
+    // Only every other turn, so that a re-attestation route which keeps failing does not stop the polling.
+    if (expired && job.polls % 2 === 0) return this.askForNewBytes(job, expired);
 
     const reply = await this.budget.spend(() => iris.messages(job));
     if (reply.kind === 'error') this.logFailure(job, reply);

@@ -1,4 +1,10 @@
-import { holdForPause, planTransfer, postponed, recheckSettlement } from '../../domain/cctp/plan-transfer.js';
+import {
+  holdForPause,
+  planTransfer,
+  postponed,
+  recheckSettlement,
+  watchHeldTry,
+} from '../../domain/cctp/plan-transfer.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Call, IntentRequest } from '../../domain/sending/intent.js';
 import { allEnded, Unavailable } from '../errors.js';
@@ -44,6 +50,11 @@ export class SubmitTransfers {
       if (before.status === 'confirmed') {
         return { before, after: recheckSettlement(before, await examiner.settlementOf(before), clock.now(), relaying) };
       }
+      if (before.intentKey) {
+        const claimed = await examiner.ifSettled(before);
+        const settlement = claimed?.kind === 'settled' ? claimed.settlement : null;
+        return { before, after: watchHeldTry(before, settlement, clock.now(), relaying) };
+      }
       const { finding, call } = await examiner.examine(before);
       return { before, after: planTransfer(before, finding, clock.now(), relaying), call };
     } catch (error) {
@@ -79,7 +90,9 @@ export class SubmitTransfers {
         const decision = byId.get(current.id);
         return decision?.before.version === current.version ? decision.after : current;
       });
-      await tx.intents.withdraw(changes.flatMap(({ before }) => before.intentKey ?? []));
+      await tx.intents.withdraw(
+        changes.flatMap(({ before, after }) => (after.intentKey ? [] : (before.intentKey ?? []))),
+      );
       await tx.intents.submit(
         changes.flatMap(({ after }) => this.intentFor(after, byId.get(after.id)?.call)),
         now,

@@ -11,7 +11,13 @@ export interface RouterDecoder {
 }
 
 /** A transfer after the sender's news of one of its tries. The same object if the news changes nothing. */
-export function followReport(transfer: Transfer, report: IntentReport, router: RouterDecoder, now: number): Transfer {
+export function followReport(
+  transfer: Transfer,
+  report: IntentReport,
+  router: RouterDecoder,
+  now: number,
+  intervalMs: number,
+): Transfer {
   // Success of any try wins, even over `failed`: a reorg can bring back a try that we had given up.
   if (report.state === 'succeeded') {
     const { txHash, blockNumber, final } = report;
@@ -20,7 +26,9 @@ export function followReport(transfer: Transfer, report: IntentReport, router: R
   }
   if (report.key !== transfer.intentKey) return transfer;
 
-  const unsettled = { ...transfer, ...UNSETTLED };
+  // A try that the sender holds is watched, in case someone else settles the transfer meanwhile.
+  const isHeld = 'waitingFor' in report && report.waitingFor !== null;
+  const unsettled = { ...transfer, ...UNSETTLED, dueAt: isHeld ? (transfer.dueAt ?? now + intervalMs) : null };
   const idle = requeued(transfer, now);
   switch (report.state) {
     case 'queued':
@@ -34,8 +42,11 @@ export function followReport(transfer: Transfer, report: IntentReport, router: R
       const submittedAt = transfer.submittedAt ?? (txHash && now);
       return { ...idle, ethTxHash: txHash, submittedAt, setback: { reason: router.revertReason(report.data), txHash } };
     }
-    case 'too_costly':
-      return { ...idle, waitingFor: waitFor(null, 'gas_limit', `needs ${report.gas} gas`, now) };
+    case 'too_costly': {
+      // The lane's own estimate may pass where the sender's does not, so tries grow rarer.
+      const dueAt = now + Math.min(intervalMs * 2 ** (transfer.tries - 1), Math.max(intervalMs, 3_600_000));
+      return { ...idle, dueAt, waitingFor: waitFor(null, 'gas_limit', `needs ${report.gas} gas`, now) };
+    }
     case 'dropped':
       if (report.cause !== 'invalid') return idle;
       return { ...idle, setback: { reason: 'the node refuses the transaction as invalid', txHash: null } };

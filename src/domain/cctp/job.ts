@@ -75,7 +75,9 @@ export function shownTransfer(transfers: Transfer[]): Transfer | undefined {
 /** The job in step with its transfers. It is polled for as long as it or one of them needs Iris. */
 export function refreshed(job: Job, transfers: Transfer[], now: number): Job {
   const needsIris = job.incomplete || transfers.some((transfer) => transfer.stale);
-  return { ...job, ...summarize(job, transfers), nextPollAt: needsIris ? (job.nextPollAt ?? now) : null };
+  // Polling that starts anew, for a re-attestation, also starts its backoff anew.
+  const polling = !needsIris ? { nextPollAt: null } : job.nextPollAt === null && { nextPollAt: now, pollingSince: now };
+  return { ...job, ...summarize(job, transfers), ...polling };
 }
 
 /** Posting again restarts a job that timed out, or that found nothing for a router which is no longer ours. */

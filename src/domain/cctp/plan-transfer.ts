@@ -55,8 +55,22 @@ export function planTransfer(transfer: Transfer, finding: Finding, now: number, 
 /** An outage says nothing about the transfer: it keeps all that it knew, and asks again. */
 export function postponed(transfer: Transfer, detail: string, now: number, policy: RelayPolicy): Transfer {
   if (transfer.status === 'confirmed') return { ...transfer, dueAt: recheckAt(transfer.confirmedAt, now, policy) };
+  if (transfer.intentKey) return watchHeldTry(transfer, null, now, policy);
   const waitingFor = waitFor(transfer.waitingFor, 'node_unavailable', detail, now);
   return { ...transfer, waitingFor, dueAt: recheckAt(waitingFor.since, now, policy) };
+}
+
+/** While the sender cannot afford a try, the user may relay the transfer themselves. */
+export function watchHeldTry(
+  transfer: Transfer,
+  settlement: Settlement | null,
+  now: number,
+  policy: RelayPolicy,
+): Transfer {
+  // If the settling transaction is our own, the sender is about to say so.
+  const isOurs = transfer.ethTxHash !== null && settlement?.txHash === transfer.ethTxHash;
+  if (settlement && !isOurs) return settledByAnother(transfer, settlement, now, policy);
+  return { ...transfer, dueAt: now + backoff(now - (transfer.waitingFor?.since ?? now), policy.intervalMs, HOUR_MS) };
 }
 
 /** A fallback cannot be undone, so a pause is given time to end. Null once that time is up. */
@@ -79,13 +93,18 @@ export function recheckSettlement(
   policy: RelayPolicy,
 ): Transfer {
   if (chain.settlement) return settledByAnother(transfer, chain.settlement, now, policy);
-  if (chain.headNumber >= (transfer.ethBlockNumber ?? 0)) return requeued(transfer, now);
+  if (!transfer.finalized && chain.headNumber >= (transfer.ethBlockNumber ?? 0)) return requeued(transfer, now);
   return { ...transfer, dueAt: recheckAt(transfer.confirmedAt, now, policy) };
 }
 
-function settledByAnother(transfer: Transfer, settlement: Settlement, now: number, policy: RelayPolicy): Transfer {
-  const dueAt = settlement.final ? null : recheckAt(transfer.confirmedAt, now, policy);
-  return { ...confirmed(transfer, settlement, now), intentKey: null, dueAt };
+function settledByAnother(transfer: Transfer, found: Settlement, now: number, policy: RelayPolicy): Transfer {
+  // A search that fails today takes nothing away from one that succeeded.
+  const keepsKnown = found.txHash === null && transfer.status === 'confirmed' && transfer.ethTxHash !== null;
+  const settled = keepsKnown ? transfer : confirmed(transfer, found, now);
+  const finalized = transfer.finalized || found.final;
+  const stillSearching = settled.ethTxHash === null && now - (settled.confirmedAt ?? now) < HOUR_MS;
+  const dueAt = finalized && !stillSearching ? null : recheckAt(transfer.confirmedAt, now, policy);
+  return { ...settled, finalized, intentKey: null, dueAt };
 }
 
 function hold(transfer: Transfer, code: WaitCode, detail: string | null, now: number, policy: RelayPolicy) {

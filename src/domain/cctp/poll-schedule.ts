@@ -33,7 +33,15 @@ export function afterPoll(job: Job, result: PollResult, now: number, policy: Pol
   if (result.kind === 'unavailable') {
     return { ...job, pollWait: waitFor(job.pollWait, 'iris_unavailable', result.detail, now) };
   }
-  const polled = { ...job, pollError: null, seenAt: job.seenAt ?? (result.kind === 'not_found' ? null : now) };
+  // A timed-out burn that turns out to be on its way gets a whole wait.
+  const revived = job.pollError !== null &&
+    result.kind === 'pending' && { pollingSince: now, nextPollAt: now + policy.intervalMs };
+  const polled = {
+    ...job,
+    ...revived,
+    pollError: null,
+    seenAt: job.seenAt ?? (result.kind === 'not_found' ? null : now),
+  };
   const ended = { ...polled, incomplete: false, pollWait: null };
   if (result.kind === 'complete') return { ...ended, pollError: result.rejection };
   if (now >= deadlineOf(polled, policy)) return { ...ended, pollError: ATTESTATION_TIMEOUT };

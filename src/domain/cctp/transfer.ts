@@ -31,7 +31,7 @@ export interface Transfer extends Deployment, Attested {
   finalized: boolean;
   waitingFor: Waiting<WaitCode> | null;
 
-  /** When the submitter next looks at it. Null while the sender has it, and at the end. */
+  /** When the submitter next looks at it. Null while the sender is getting on with it, and at the end. */
   dueAt: number | null;
   /** The try whose reports it follows. */
   intentKey: string | null;

@@ -30,6 +30,8 @@ export type WalletAction =
 
 /** The node holds the bytes, or something that outbids them: sending again sooner would not help. */
 const HELD: SendResult[] = ['accepted', 'nonce_used', 'replacement_underpriced'];
+/** No node is known to hold the bytes, so no block is known to have passed them over. */
+const UNSEEN: SendResult[] = ['unknown', 'pool_full', 'nonce_ahead'];
 /** A higher fee would not cure these. */
 const NOT_ABOUT_PRICE: SendResult[] = ['no_funds', 'fee_ceiling', 'misconfigured', 'restricted', 'throttled'];
 
@@ -105,7 +107,7 @@ function planSlot(slot: Slot, view: WalletView, spare: bigint): SlotPlan {
   if (refusal && NOT_ABOUT_PRICE.includes(refusal)) return { action: resend, reason: reasonFor(refusal) };
   if (isPricedOut(chain.market, policy.maxFeePerGas)) return { action: resend, reason: 'fee_cap' };
 
-  const blocksTheWallet = slot.nonce === chain.account.nonce;
+  const blocksTheWallet = slot.nonce === chain.account.nonce && !(refusal && UNSEEN.includes(refusal));
   if (!isPassedOver(slot, view) || !(blocksTheWallet || isBelowMarket(attempt, chain.market))) {
     return { action: resend, reason: refusal === 'unknown' ? 'node_unavailable' : null };
   }

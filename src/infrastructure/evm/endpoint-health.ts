@@ -37,6 +37,7 @@ export class MonitoredEndpoint {
   ) {}
 
   async call<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {
+    const startedAt = Date.now();
     try {
       const result = await this.endpoint.call(method, params, schema);
       // Not after a probe: a node can pass those and still fail the calls that matter.
@@ -46,7 +47,11 @@ export class MonitoredEndpoint {
       }
       return result;
     } catch (error) {
-      if (error instanceof EndpointDown) this.fail(error);
+      if (error instanceof EndpointDown) {
+        this.fail(error);
+        // One that passes probes and hangs on real calls must cost the others only a small share of their time.
+        this.nextProbeAt += 5 * (Date.now() - startedAt);
+      }
       throw error;
     }
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Unavailable } from '../../application/errors.js';
 import type { Chain, Estimate, Head, MinedTransaction } from '../../application/sending/chain.js';
+import { max } from '../../domain/bigint.js';
 import type { Address, Hex } from '../../domain/hex.js';
 import { goingTip, type Market } from '../../domain/sending/fees.js';
 import type { Call } from '../../domain/sending/intent.js';
@@ -65,7 +66,9 @@ export class EvmChain implements Chain {
     const params = [toQuantity(FEE_HISTORY_BLOCKS), 'latest', [50]];
     const history = await unlessRefused(this.rpc.call('eth_feeHistory', params, feeHistory));
     const tip =
-      goingTip(history?.reward?.flat() ?? []) ?? (await this.rpc.call('eth_maxPriorityFeePerGas', [], quantity));
+      goingTip(history?.reward?.flat() ?? []) ??
+      (await unlessRefused(this.rpc.call('eth_maxPriorityFeePerGas', [], quantity))) ??
+      max(0n, (await this.rpc.call('eth_gasPrice', [], quantity)) - baseFee);
     return { baseFee: history?.baseFeePerGas.at(-1) ?? baseFee, tip };
   }
 

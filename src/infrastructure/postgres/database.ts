@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, MigrationExecutor, type EntityManager, type EntitySchema } from 'typeorm';
 import { messageOf, Misconfigured } from '../../application/errors.js';
@@ -19,20 +20,36 @@ const START_PATIENCE_MS = 10_000;
 /** The server is not up yet. */
 const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
 
-/** Their sockets close a moment after the pool says so, and may still hear the server stop. */
-const closed = new WeakSet<DataSource>();
+const DEADLOCK = '40P01';
+/** Longer than the pool keeps an idle connection, so only one that waits for an answer is ever this quiet. */
+const SILENCE_MS = 15_000;
+
+interface Phase {
+  /** `starting` has no deadline, as a migration or an import can take long. */
+  now: 'starting' | 'serving' | 'closed';
+}
 
 /** PostgreSQL through TypeORM. It sets nothing per session, so a transaction pooler can stand between. */
 export class Database {
   private constructor(
     private readonly source: DataSource,
     private readonly lockTimeoutMs: number,
+    private readonly phase: Phase,
   ) {}
 
   static async connect({ url, entities, lockTimeoutMs, log }: DatabaseOptions): Promise<Database> {
+    const phase: Phase = { now: 'starting' };
+    // After a failover a connection can go silent and stay open, and would hold its loop for good.
+    const stream = () => {
+      const socket = new Socket().setTimeout(Math.max(SILENCE_MS, lockTimeoutMs + 5000));
+      return socket.on(
+        'timeout',
+        () => phase.now === 'serving' && socket.destroy(new Error('the database went silent')),
+      );
+    };
     for (const startedAt = Date.now(); ; await sleep(250)) {
       try {
-        const source: DataSource = new DataSource({
+        const source = new DataSource({
           type: 'postgres',
           entities,
           migrations: MIGRATIONS,
@@ -42,17 +59,23 @@ export class Database {
           connectTimeoutMS: CONNECT_TIMEOUT_MS,
           poolSize: 16,
           // Given to pg itself, because TypeORM's own parser trips on passwords that pg accepts.
-          extra: { connectionString: url, keepAlive: true },
+          extra: { connectionString: url, keepAlive: true, stream },
           poolErrorHandler: (error) => {
-            if (!closed.has(source)) log.warn(`Lost a database connection: ${messageOf(error)}`);
+            // Sockets close a moment after the pool says so, and may still hear the server stop.
+            if (phase.now !== 'closed') log.warn(`Lost a database connection: ${messageOf(error)}`);
           },
         });
-        return new Database(await source.initialize(), lockTimeoutMs);
+        return new Database(await source.initialize(), lockTimeoutMs, phase);
       } catch (error) {
         if (STARTING.includes(codeOf(error)) && Date.now() - startedAt < START_PATIENCE_MS) continue;
         throw new Misconfigured(`Cannot connect to the database at DATABASE_URL: ${messageOf(error)}`);
       }
     }
+  }
+
+  /** From now on, a query that gets no answer fails. */
+  startServing(): void {
+    this.phase.now = 'serving';
   }
 
   /** For single statements, outside any transaction. */
@@ -74,9 +97,13 @@ export class Database {
     return {
       run: async (work) => {
         const woken = new Set<string>();
-        const result = await this.transaction((db) =>
-          work({ ...portsOn(db), wakeups: { wake: (loop) => woken.add(loop) } }),
-        );
+        const attempt = () =>
+          this.transaction((db) => work({ ...portsOn(db), wakeups: { wake: (loop) => woken.add(loop) } }));
+        // Reading reports locks intents before transfers, and withdrawing locks them after. The loser goes again.
+        const result = await attempt().catch((error: unknown) => {
+          if (codeOf(error) !== DEADLOCK) throw error;
+          return attempt();
+        });
         for (const loop of woken) wakeups.wake(loop);
         return result;
       },
@@ -101,7 +128,7 @@ export class Database {
   }
 
   close(): Promise<void> {
-    closed.add(this.source);
+    this.phase.now = 'closed';
     return this.source.destroy();
   }
 }

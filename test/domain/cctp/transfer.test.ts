@@ -32,7 +32,7 @@ const SUCCEEDED = { state: 'succeeded', txHash: TX, blockNumber: 7, logs: LOGS, 
 const decoder = { events: (logs) => logs, revertReason: (data) => data };
 const plan = (transfer, finding, now = T0) => planTransfer(transfer, finding, now, POLICY);
 const follow = (transfer, report, now = T0) =>
-  followReport(transfer, { key: transfer.intentKey, ...report }, decoder, now);
+  followReport(transfer, { key: transfer.intentKey, ...report }, decoder, now, 2000);
 
 const fresh = aTransfer();
 const trying = plan(fresh, READY);
@@ -156,7 +156,10 @@ describe("following the sender's reports", () => {
       { ...REVERTED, txHash: null, data: null },
       { setback: { reason: null, txHash: null }, submittedAt: null },
     ],
-    [{ state: 'too_costly', gas: '3000000' }, { waitingFor: { code: 'gas_limit' } }],
+    [
+      { state: 'too_costly', gas: '3000000' },
+      { waitingFor: { code: 'gas_limit' }, dueAt: T0 + 2000 },
+    ],
     [{ state: 'dropped', cause: 'withdrawn' }, { setback: null }],
     [{ state: 'dropped', cause: 'invalid' }, { setback: { txHash: null } }],
   ])('hands the transfer back to the submitter on %j', (report, expected) => {

@@ -46,6 +46,14 @@ describe('bumping', () => {
     ['stops at the cap', [sent(5, 'accepted', priced(1000n))], PASSED_OVER, ['broadcast 5', 'explain fee_cap']],
     ['waits while the base fee is over the cap', [sent(5)], overCap, ['broadcast 5', 'explain fee_cap']],
     ["stops at the node's own ceiling", [sent(5, 'fee_ceiling')], PASSED_OVER, ['broadcast 5', 'explain fee_cap']],
+    [
+      'is no cure for a node that takes nothing',
+      [sent(5, 'unknown')],
+      PASSED_OVER,
+      ['broadcast 5', 'explain node_unavailable'],
+    ],
+    ['is no cure for a full pool at the market price', [sent(5, 'pool_full')], PASSED_OVER, ['broadcast 5']],
+    ['follows the market into a full pool', [sent(5, 'pool_full')], dearer, ['bump 5 at 610/11']],
     ['is no cure for an empty wallet', [sent(5, 'no_funds')], PASSED_OVER, ['broadcast 5', 'explain funds']],
     [
       'spends spare funds on the lowest nonce first',

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../../sandbox/process.js';
 import { startPrivateCluster } from '../../../src/infrastructure/postgres/cluster/private-cluster.js';
@@ -43,6 +45,33 @@ describe('the database', () => {
     for (const { burn } of refused) expect((await api.post(burn)).status).toBeLessThan(300);
     await expectAllDelivered(running, burns);
     expect(await service.stop()).toBe(0);
+  });
+
+  test('gives up on connections that go silent, as after a failover, and carries on with new ones', async () => {
+    const rig = await createRig();
+    const url = new URL(rig.databaseUrl);
+    const { port } = url;
+    const links = [];
+    const relay = createServer((client) => {
+      const server = connect(port, '127.0.0.1');
+      links.push([client, server]);
+      for (const [from, to] of [
+        [client, server],
+        [server, client],
+      ])
+        from.on('error', () => undefined).pipe(to);
+    }).listen(0, '127.0.0.1');
+    await once(relay, 'listening');
+    onTestFinished(() => [relay.close(), links.flat().map((socket) => socket.destroy())]);
+    url.port = relay.address().port;
+    const running = { ...rig, ...(await rig.start({ DATABASE_URL: url.href })) };
+    const burns = await postBurns(running, 2);
+    await expectAllDelivered(running, burns);
+
+    for (const [client, server] of links) client.unpipe(server.unpipe(client).destroy());
+    const burn = rig.world.fabricate();
+    await expect.poll(async () => (await running.api.post(burn)).status, { timeout: 90_000 }).toBeLessThan(300);
+    await expectAllDelivered(running, [...burns, burn]);
   });
 
   test('runs two replicas behind PgBouncer in transaction mode', async ({ skip }) => {

@@ -40,8 +40,9 @@ export async function findSettlingTransaction(
       to = from - 1;
       size *= growth;
     } catch (error) {
-      // A node that answered a small window and times out on a large one is refusing it, not down.
-      if (!(error instanceof RpcRefusal || (error instanceof Unavailable && size > FIRST_WINDOW))) throw error;
+      if (!(error instanceof Unavailable)) throw error;
+      // A timeout on a large window is a refusal too. On a small one, asking again would only hang again.
+      if (!(error instanceof RpcRefusal) && size <= FIRST_WINDOW) return null;
       size = Math.floor(size / 4);
       growth = 1;
     }
