@@ -69,7 +69,10 @@ function variableTables() {
 }
 
 // A preview builds the routes and no provider, so it needs no configuration.
-const app = await NestFactory.create(AppModule.on({}), new FastifyAdapter(), { preview: true, logger: false });
+const app = await NestFactory.create(AppModule.on({}, { admin: true }), new FastifyAdapter(), {
+  preview: true,
+  logger: false,
+});
 const document = JSON.stringify(openApiDocument(app), null, 2);
 await emit('openapi.json', document);
 await emitFolder('sdk/src/generated', await generateClient(JSON.parse(document)));

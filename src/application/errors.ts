@@ -8,6 +8,15 @@ export class Misconfigured extends Unavailable {
   override readonly name = 'Misconfigured';
 }
 
+export class NotFound extends Error {
+  override readonly name = 'NotFound';
+}
+
+/** The present state does not allow the request. */
+export class Conflict extends Error {
+  override readonly name = 'Conflict';
+}
+
 /** A request that is refused only for now. The message is for the caller. */
 export class TryLater extends Error {
   override readonly name = 'TryLater';

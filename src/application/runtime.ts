@@ -1,6 +1,9 @@
+import type { Tracer } from './telemetry.js';
+
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
+  sleep(ms: number): Promise<void>;
 }
 
 export interface Logger {
@@ -19,6 +22,7 @@ export interface Runtime {
   clock: Clock;
   log: Logger;
   wakeups: Wakeups;
+  tracer: Tracer;
 }
 
 /** What a pass returns: in how many milliseconds it wants the next, or null for its loop's interval. */

@@ -37,3 +37,9 @@ export function checksummed(address: Address): string {
   const hash = bytesToHex(keccak_256(utf8ToBytes(digits)));
   return `0x${digits.replace(/[a-f]/g, (digit, at: number) => (hash.charAt(at) >= '8' ? digit.toUpperCase() : digit))}`;
 }
+
+/** A padded address as an address; any other word as it is. */
+export function readableWord(word: Hex): string {
+  const address = wordToAddress(word);
+  return address ? checksummed(address) : word;
+}

@@ -11,7 +11,10 @@ import {
   type CctpContext,
 } from '../application/cctp/context.js';
 import { DeliverWebhooks } from '../application/cctp/deliver-webhooks.js';
+import { InspectJobs } from '../application/cctp/inspect-jobs.js';
+import { cctpMetrics, publishCctpGauges } from '../application/cctp/metrics.js';
 import { OpenJobs } from '../application/cctp/open-jobs.js';
+import { OperateJobs } from '../application/cctp/operate-jobs.js';
 import { PollAttestations } from '../application/cctp/poll-attestations.js';
 import { QuoteRelay } from '../application/cctp/quote-relay.js';
 import { ReadRelays } from '../application/cctp/read-relays.js';
@@ -19,6 +22,7 @@ import { RequestRelay } from '../application/cctp/request-relay.js';
 import { StreamEvents } from '../application/cctp/stream-events.js';
 import { SubmitTransfers } from '../application/cctp/submit-transfers.js';
 import { Misconfigured, Unavailable } from '../application/errors.js';
+import { ReadWallets } from '../application/sending/read-wallets.js';
 import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
 import { ZERO_ADDRESS } from '../domain/hex.js';
 import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
@@ -38,10 +42,15 @@ import { Ethereum, SendingModule } from './sending.module.js';
 const CONTEXT = Symbol('CctpContext');
 /** A node that hangs must not hold up the start. */
 const START_CHECK_MS = 2000;
+/** What a forward uses on Circle's real contracts. */
+const FORWARD_GAS = 305_000n;
 
-async function createContext({ config, database, runtime, log }: Platform, ethereum: Ethereum): Promise<CctpContext> {
+async function createContext(
+  { config, database, runtime, log, meter }: Platform,
+  ethereum: Ethereum,
+): Promise<CctpContext> {
   const signers = await loadSigners(config.wallets.keys);
-  ethereum.sendFrom([{ name: CCTP_POOL, signers, dailyBudget: config.wallets.dailyBudget }]);
+  ethereum.sendFrom([{ name: CCTP_POOL, signers, dailyBudget: config.wallets.dailyBudget, typicalGas: FORWARD_GAS }]);
   const addresses = {
     router: config.cctp.deployment.router,
     transmitter: config.transmitter,
@@ -51,7 +60,8 @@ async function createContext({ config, database, runtime, log }: Platform, ether
     ...runtime,
     ...config.cctp,
     ...pgCctpStores(database, runtime.wakeups, config.webhook !== null),
-    sleep,
+    metrics: cctpMetrics(meter),
+    ledger: ethereum.ledger,
     iris: new HttpIris(config.iris.url, config.iris.timeoutMs),
     router: new EvmRouter(ethereum.rpc, ethereum.chain, addresses, log),
   };
@@ -73,10 +83,13 @@ const useCase = (
     { provide: CONTEXT, inject: [Platform, Ethereum], useFactory: createContext },
     useCase(OpenJobs),
     useCase(RequestRelay, OpenJobs),
-    useCase(QuoteRelay, OpenJobs),
+    useCase(QuoteRelay, OpenJobs, ReadWallets),
     useCase(StreamEvents),
     useCase(ReadRelays),
+    useCase(InspectJobs, ReadRelays),
+    useCase(OperateJobs),
   ],
+  exports: [ReadRelays, InspectJobs, OperateJobs],
 })
 export class CctpModule implements OnModuleInit {
   constructor(
@@ -92,6 +105,7 @@ export class CctpModule implements OnModuleInit {
     await importLegacyDatabase(this.platform);
     this.addRelayLoops();
     this.addPushLoops();
+    publishCctpGauges(this.platform.meter, this.context);
   }
 
   private addRelayLoops(): void {
@@ -139,7 +153,7 @@ export class CctpModule implements OnModuleInit {
   /** A wrong chain or router stops the start. A node that is down does not: work waits for it. */
   private async checkDeployment(): Promise<void> {
     try {
-      await this.ethereum.rpc.verify();
+      await this.ethereum.verify();
       await this.context.router.variant();
     } catch (error) {
       if (error instanceof Misconfigured || !(error instanceof Unavailable)) throw error;

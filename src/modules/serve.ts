@@ -4,10 +4,13 @@ import { setFlagsFromString } from 'node:v8';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { messageOf, Misconfigured } from '../application/errors.js';
 import { loadConfig, type Config } from '../infrastructure/config/config.js';
-import { ConfigError, readEnvironment } from '../infrastructure/config/environment.js';
+import { ConfigError, readEnvironment, type Environment } from '../infrastructure/config/environment.js';
 import { createLogger } from '../infrastructure/telemetry/logger.js';
+import { startTracing } from '../infrastructure/telemetry/start-tracing.js';
+import { listenForOperations } from '../interfaces/http/operations.js';
 import { Readiness } from '../interfaces/http/probes.controller.js';
 import { Loops } from '../interfaces/jobs/loops.js';
+import { VERSION } from '../interfaces/version.js';
 import { createApplication } from './application.js';
 import { Platform } from './platform.js';
 
@@ -16,9 +19,11 @@ const DRAIN_STEP_MS = 3000;
 
 /** Runs until a signal, and resolves to the exit code. */
 export async function serve(): Promise<number> {
+  let environment: Environment;
   let config: Config;
   try {
-    config = loadConfig(readEnvironment(process.env));
+    environment = readEnvironment(process.env);
+    config = loadConfig(environment);
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     console.error(error.message);
@@ -38,10 +43,11 @@ export async function serve(): Promise<number> {
   });
   for (const warning of config.warnings) log.warn(warning);
 
+  const tracing = await startTracing(environment, VERSION);
   let platform: Platform | undefined;
   try {
     platform = await Platform.open(config, log);
-    const app = await start(platform);
+    const app = await start(platform, tracing !== null);
     const lost = platform.lost.then(() => {
       log.fatal('The private PostgreSQL has stopped');
       return 1;
@@ -54,17 +60,23 @@ export async function serve(): Promise<number> {
     log.fatal(messageOf(error));
     return 1;
   } finally {
-    if (platform) await briefly(platform.close());
+    await briefly(Promise.all([platform?.close(), tracing?.stop()]));
   }
 }
 
-async function start(platform: Platform): Promise<NestFastifyApplication> {
-  const { host, port } = platform.config.api;
-  const app = await createApplication(platform);
+async function start(platform: Platform, traced: boolean): Promise<NestFastifyApplication> {
+  const { host, port, opsPort } = platform.config.api;
+  const app = await createApplication(platform, { traced });
   platform.database.startServing();
   await app.listen(port, host).catch((error: unknown) => {
     throw new Misconfigured(`Cannot listen on API_HOST and API_PORT: ${messageOf(error)}`);
   });
+  if (opsPort !== null) {
+    await listenForOperations(app.getHttpAdapter().getInstance(), host, opsPort).catch((error: unknown) => {
+      throw new Misconfigured(`Cannot listen on OPS_PORT: ${messageOf(error)}`);
+    });
+    platform.log.info(`Operations listening on port ${opsPort}`);
+  }
   platform.log.info(`HTTP API listening on port ${(app.getHttpServer().address() as AddressInfo).port}`);
   app.get(Loops).start();
   platform.log.info('XReserve Relay Indexer started');

@@ -57,7 +57,7 @@ describe('the HTTP API', () => {
       ...['null', '[]', '"text"'].map((body) => [body, JSON_TYPE, 400, 'Request body must be a JSON object']),
       [undefined, {}, 400, 'Request body must be a JSON object'],
       ['{"sourceDomain":', JSON_TYPE, 400, expect.stringContaining('not valid JSON')],
-      ['', JSON_TYPE, 400, expect.stringContaining('empty')],
+      ['', JSON_TYPE, 400, 'Request body must be a JSON object'],
       [good, { 'content-type': 'text/plain' }, 415, 'Content-Type must be application/json'],
       [good, { 'content-type': 'application/x-www-form-urlencoded' }, 415, 'Content-Type must be application/json'],
       [good.padEnd(16_385), JSON_TYPE, 413, 'Request body is over 16384 bytes'],

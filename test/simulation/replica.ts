@@ -4,6 +4,7 @@ import { modelNode } from './chain/model-node.js';
 import { checkBroadcast } from './invariants.js';
 import { modelSigner } from './model-signer.js';
 import { CHAIN_ID } from './settings.js';
+import { UNOBSERVED } from './unobserved.js';
 
 class DatabaseError extends Error {}
 
@@ -60,8 +61,7 @@ export function startReplica(world, name) {
   const { queue, slots } = world.store.onChain(CHAIN_ID);
   const sender = new Sender({
     clock,
-    log: { info: ignore, warn: ignore, error: ignore },
-    wakeups: { wake: ignore },
+    ...UNOBSERVED,
     chain: remote(modelNode(world)),
     intents: remote(queue, loseConnection),
     slots: remote(slots, loseConnection),

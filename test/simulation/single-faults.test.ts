@@ -3,10 +3,9 @@ import { Unavailable } from '../../src/application/errors.js';
 import { Sender } from '../../src/application/sending/sender.js';
 import { ADDRESS, anInclusion, aReceipt, aRequest, aSlot, MARKET, NOW, POLICY } from '../domain/sending/builders.js';
 import { memoryStore } from './store/stores.js';
+import { UNOBSERVED } from './unobserved.js';
 
 // Faults too rare for the quick seeds to meet every time, each staged alone.
-
-const ignore = () => {};
 
 /** A sender with a call at nonce 5 and another at 6, on a node that answers as told. */
 async function stage(answers) {
@@ -28,8 +27,7 @@ async function stage(answers) {
   const signer = { address: ADDRESS, sign: async ({ nonce }) => ({ raw: `0x0${nonce}`, hash: `0xc${nonce}` }) };
   const sender = new Sender({
     clock: { now: () => NOW },
-    log: { info: ignore, warn: ignore, error: ignore },
-    wakeups: { wake: ignore },
+    ...UNOBSERVED,
     chain,
     intents: queue,
     slots,

@@ -3,15 +3,29 @@
 import { client } from './client.gen.js';
 import type { Client, Options as Options2, TDataShape } from './client/index.js';
 import type {
+  CancelJobData,
+  CancelJobErrors,
+  CancelJobResponses,
   CreateRelayData,
   CreateRelayErrors,
   CreateRelayResponses,
+  DrainWalletData,
+  DrainWalletErrors,
+  DrainWalletResponses,
   GetHealthData,
   GetHealthErrors,
   GetHealthResponses,
+  GetJobTimelineData,
+  GetJobTimelineErrors,
+  GetJobTimelineResponses,
   GetLivenessData,
   GetLivenessErrors,
   GetLivenessResponses,
+  GetMetricsData,
+  GetMetricsResponses,
+  GetOverviewData,
+  GetOverviewErrors,
+  GetOverviewResponses,
   GetQuoteData,
   GetQuoteErrors,
   GetQuoteResponses,
@@ -24,6 +38,33 @@ import type {
   GetRelayTransfersData,
   GetRelayTransfersErrors,
   GetRelayTransfersResponses,
+  GetWalletsData,
+  GetWalletsErrors,
+  GetWalletsResponses,
+  ListAdminActionsData,
+  ListAdminActionsErrors,
+  ListAdminActionsResponses,
+  PauseSendingData,
+  PauseSendingErrors,
+  PauseSendingResponses,
+  ReleaseJobData,
+  ReleaseJobErrors,
+  ReleaseJobResponses,
+  ResumeSendingData,
+  ResumeSendingErrors,
+  ResumeSendingResponses,
+  ResumeWalletData,
+  ResumeWalletErrors,
+  ResumeWalletResponses,
+  RetryJobData,
+  RetryJobErrors,
+  RetryJobResponses,
+  SearchJobsData,
+  SearchJobsErrors,
+  SearchJobsResponses,
+  SetFeeCapData,
+  SetFeeCapErrors,
+  SetFeeCapResponses,
   StreamRelayEventsData,
   StreamRelayEventsErrors,
   StreamRelayEventsResponse,
@@ -65,6 +106,12 @@ export const getReadiness = <ThrowOnError extends boolean = false>(options?: Opt
     url: '/health/ready',
     ...options,
   });
+
+/**
+ * Metrics, in Prometheus's text format
+ */
+export const getMetrics = <ThrowOnError extends boolean = false>(options?: Options<GetMetricsData, ThrowOnError>) =>
+  (options?.client ?? client).get<GetMetricsResponses, unknown, ThrowOnError>({ url: '/metrics', ...options });
 
 /**
  * Relay the burns of a source transaction. Safe to repeat
@@ -121,3 +168,143 @@ export const getQuote = <ThrowOnError extends boolean = false>(options: Options<
  */
 export const getHealth = <ThrowOnError extends boolean = false>(options?: Options<GetHealthData, ThrowOnError>) =>
   (options?.client ?? client).get<GetHealthResponses, GetHealthErrors, ThrowOnError>({ url: '/health', ...options });
+
+/**
+ * What is waiting and why, and the last hour
+ */
+export const getOverview = <ThrowOnError extends boolean = false>(options?: Options<GetOverviewData, ThrowOnError>) =>
+  (options?.client ?? client).get<GetOverviewResponses, GetOverviewErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/overview',
+    ...options,
+  });
+
+/**
+ * Search jobs, newest first
+ */
+export const searchJobs = <ThrowOnError extends boolean = false>(options?: Options<SearchJobsData, ThrowOnError>) =>
+  (options?.client ?? client).get<SearchJobsResponses, SearchJobsErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/jobs',
+    ...options,
+  });
+
+/**
+ * A job's timeline, with its amounts, fees and every attempt
+ */
+export const getJobTimeline = <ThrowOnError extends boolean = false>(
+  options: Options<GetJobTimelineData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<GetJobTimelineResponses, GetJobTimelineErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/jobs/{txHash}',
+    ...options,
+  });
+
+/**
+ * Start a failed job again, with its retries restored
+ */
+export const retryJob = <ThrowOnError extends boolean = false>(options: Options<RetryJobData, ThrowOnError>) =>
+  (options.client ?? client).post<RetryJobResponses, RetryJobErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/jobs/{txHash}/retry',
+    ...options,
+  });
+
+/**
+ * Exempt a held job from the spending policy, or let it fall back from a paused xReserve
+ */
+export const releaseJob = <ThrowOnError extends boolean = false>(options: Options<ReleaseJobData, ThrowOnError>) =>
+  (options.client ?? client).post<ReleaseJobResponses, ReleaseJobErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/jobs/{txHash}/release',
+    ...options,
+  });
+
+/**
+ * Fail an unfinished job as `cancelled`. A transaction already sent may still win, and confirm it
+ */
+export const cancelJob = <ThrowOnError extends boolean = false>(options: Options<CancelJobData, ThrowOnError>) =>
+  (options.client ?? client).post<CancelJobResponses, CancelJobErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/jobs/{txHash}/cancel',
+    ...options,
+  });
+
+/**
+ * The wallets, the fee cap, and whether sending is paused
+ */
+export const getWallets = <ThrowOnError extends boolean = false>(options?: Options<GetWalletsData, ThrowOnError>) =>
+  (options?.client ?? client).get<GetWalletsResponses, GetWalletsErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/wallets',
+    ...options,
+  });
+
+/**
+ * Sign no new relay. Those in flight are seen through, and jobs are still accepted
+ */
+export const pauseSending = <ThrowOnError extends boolean = false>(options?: Options<PauseSendingData, ThrowOnError>) =>
+  (options?.client ?? client).post<PauseSendingResponses, PauseSendingErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/pause',
+    ...options,
+  });
+
+/**
+ * End a pause
+ */
+export const resumeSending = <ThrowOnError extends boolean = false>(
+  options?: Options<ResumeSendingData, ThrowOnError>,
+) =>
+  (options?.client ?? client).post<ResumeSendingResponses, ResumeSendingErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/resume',
+    ...options,
+  });
+
+/**
+ * Give a wallet no new work, so that its key can be retired. No ETH is moved
+ */
+export const drainWallet = <ThrowOnError extends boolean = false>(options: Options<DrainWalletData, ThrowOnError>) =>
+  (options.client ?? client).post<DrainWalletResponses, DrainWalletErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/wallets/{address}/drain',
+    ...options,
+  });
+
+/**
+ * Give a drained wallet work again
+ */
+export const resumeWallet = <ThrowOnError extends boolean = false>(options: Options<ResumeWalletData, ThrowOnError>) =>
+  (options.client ?? client).post<ResumeWalletResponses, ResumeWalletErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/wallets/{address}/resume',
+    ...options,
+  });
+
+/**
+ * Set the fee cap, for every replica and across restarts
+ */
+export const setFeeCap = <ThrowOnError extends boolean = false>(options: Options<SetFeeCapData, ThrowOnError>) =>
+  (options.client ?? client).put<SetFeeCapResponses, SetFeeCapErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/fee-cap',
+    ...options,
+    headers: {
+      'Content-Type': 'application/json',
+      ...options.headers,
+    },
+  });
+
+/**
+ * What operators have done, newest first
+ */
+export const listAdminActions = <ThrowOnError extends boolean = false>(
+  options?: Options<ListAdminActionsData, ThrowOnError>,
+) =>
+  (options?.client ?? client).get<ListAdminActionsResponses, ListAdminActionsErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/actions',
+    ...options,
+  });

@@ -103,6 +103,7 @@ export type WaitingFor = {
  * - `mint_allowance`: The minter's USDC allowance is used up until Circle raises it.
  * - `retry`: A try reverted, and the next one is due soon.
  * - `queue`: The transfer is ready, and waits for a wallet with room.
+ * - `paused`: An operator has paused sending, or is draining every wallet.
  * - `funds`: No relayer wallet can pay for the gas.
  * - `fee_cap`: Gas costs more than `MAX_FEE_PER_GAS_GWEI`.
  * - `node_unavailable`: No Ethereum endpoint gives a usable answer.
@@ -124,6 +125,7 @@ export type WaitCode =
   | 'mint_allowance'
   | 'retry'
   | 'queue'
+  | 'paused'
   | 'funds'
   | 'fee_cap'
   | 'node_unavailable'
@@ -203,10 +205,11 @@ export type RouterVariant = 'forwarded' | 'spec' | 'relay-fee';
  * - `remote_domain_unregistered`: xReserve does not know the remote domain, so the deposit would fall back.
  * - `xreserve_paused`: xReserve, or this remote domain, is paused.
  * - `too_many_jobs`: The relayer takes no new jobs for now.
- * - `transmitter_paused`: Transfers are waiting for Circle's contracts to be unpaused.
- * - `funds`: Transfers are waiting for the relayer to be funded.
+ * - `transmitter_paused`: Circle's transmitter is paused.
+ * - `paused`: An operator has paused the relayer.
+ * - `funds`: No relayer wallet can pay for the gas.
+ * - `fee_cap`: Gas costs more than the relayer's cap.
  * - `budget`: Transfers are waiting for the relayer's gas budget.
- * - `fee_cap`: Transfers are waiting for gas to fall.
  */
 export type Refusal =
   | 'fees_exceed_amount'
@@ -216,9 +219,10 @@ export type Refusal =
   | 'xreserve_paused'
   | 'too_many_jobs'
   | 'transmitter_paused'
+  | 'paused'
   | 'funds'
-  | 'budget'
-  | 'fee_cap';
+  | 'fee_cap'
+  | 'budget';
 
 export type Health = {
   status: 'healthy';
@@ -229,6 +233,218 @@ export type Health = {
 
 export type Unhealthy = {
   status: 'unhealthy';
+};
+
+export type Overview = {
+  chainId: number;
+  router: string;
+  jobs: {
+    [key: string]: number;
+  };
+  waiting: Array<{
+    code: WaitCode;
+    meaning: string;
+    jobs: number;
+    oldestSince: string;
+  }>;
+  /**
+   * The last 60 minutes: transfers confirmed, and their time from attestation to confirmation
+   */
+  activity: Array<{
+    at: string;
+    confirmed: number;
+    medianSeconds: number | null;
+    p95Seconds: number | null;
+  }>;
+  webhookBacklog: number;
+};
+
+export type JobPage = {
+  items: Array<JobListing>;
+  nextCursor: string | null;
+};
+
+export type JobListing = {
+  txHash: string;
+  sourceDomain: number;
+  status: JobStatus;
+  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  error: string | null;
+  ethTxHash: string | null;
+  createdAt: string;
+  attestedAt: string | null;
+  submittedAt: string | null;
+  confirmedAt: string | null;
+  /**
+   * Of all its transfers; null before there is one
+   */
+  amount: string | null;
+  waitingFor: WaitingFor | null;
+  allowedActions: Array<'retry' | 'release' | 'cancel'>;
+};
+
+export type JobTimeline = {
+  txHash: string;
+  sourceDomain: number;
+  status: JobStatus;
+  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  error: string | null;
+  ethTxHash: string | null;
+  createdAt: string;
+  attestedAt: string | null;
+  submittedAt: string | null;
+  confirmedAt: string | null;
+  /**
+   * Of all its transfers; null before there is one
+   */
+  amount: string | null;
+  waitingFor: WaitingFor | null;
+  allowedActions: Array<'retry' | 'release' | 'cancel'>;
+  chainId: number;
+  router: string;
+  sourceChain: string | null;
+  traceId: string | null;
+  transfers: Array<TransferStory>;
+  events: Array<{
+    sequence: number;
+    type:
+      | 'relay.pending'
+      | 'relay.polling'
+      | 'relay.attested'
+      | 'relay.submitted'
+      | 'relay.confirmed'
+      | 'relay.failed'
+      | 'relay.reorged';
+    at: string;
+    error: string | null;
+    ethTxHash: string | null;
+  }>;
+  actions: Array<AdminAction>;
+};
+
+export type TransferStory = {
+  /**
+   * The router's key for it: keccak256 of the packed source domain and nonce
+   */
+  transferId: string;
+  status: TransferStatus;
+  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  error: string | null;
+  ethTxHash: string | null;
+  /**
+   * Whether the settling block is final. Until then a reorg can undo `confirmed`
+   */
+  finalized: boolean;
+  waitingFor: WaitingFor | null;
+  nonce: string;
+  sender: string;
+  /**
+   * Null, like the next two, when hookData is empty or malformed
+   */
+  fallbackRecipient: string | null;
+  remoteDomain: number | null;
+  remoteRecipient: string | null;
+  amount: string;
+  cctpFee: string;
+  /**
+   * What we earned
+   */
+  relayFee: string;
+  /**
+   * Over all tries
+   */
+  gasPaidWei: string;
+  /**
+   * An operator has exempted it from the spending policy
+   */
+  released: boolean;
+  tries: Array<Try>;
+};
+
+export type Try = {
+  startedAt: string;
+  /**
+   * Why it did not settle the transfer. It can be outside text
+   */
+  problem: string | null;
+  attempts: Array<Attempt>;
+};
+
+export type Attempt = {
+  txHash: string;
+  kind: 'relay' | 'cancel';
+  wallet: string;
+  nonce: number;
+  signedAt: string;
+  gasLimit: string;
+  maxFeePerGas: string;
+  maxPriorityFeePerGas: string;
+  /**
+   * `mined`: its receipt is not yet known
+   */
+  state: 'pending' | 'replaced' | 'mined' | 'succeeded' | 'reverted';
+  blockNumber: number | null;
+  final: boolean;
+  gasPaidWei: string | null;
+};
+
+export type AdminAction = {
+  at: string;
+  action: string;
+  target: string;
+  detail: string | null;
+  /**
+   * The caller's IP address
+   */
+  from: string;
+};
+
+export type SenderStatus = {
+  chainId: number;
+  paused: boolean;
+  /**
+   * The cap in force
+   */
+  maxFeePerGasGwei: string;
+  configuredMaxFeePerGasGwei: string;
+  gasPriceGwei: string | null;
+  wallets: Array<Wallet>;
+};
+
+export type Wallet = {
+  address: string;
+  /**
+   * Null when its key is no longer configured
+   */
+  pool: string | null;
+  /**
+   * Null, like the next two, while the node does not answer
+   */
+  balanceWei: string | null;
+  nonce: number | null;
+  /**
+   * At the present gas price
+   */
+  relaysRemaining: number | null;
+  inFlight: number;
+  /**
+   * In flight for longer than FEE_BUMP_AFTER_MS
+   */
+  stuck: number;
+  oldestInFlightAt: string | null;
+  draining: boolean;
+};
+
+export type FeeCapRequest = {
+  /**
+   * Null returns to MAX_FEE_PER_GAS_GWEI
+   */
+  maxFeePerGasGwei: number | string | null;
+};
+
+export type AdminActionPage = {
+  items: Array<AdminAction>;
+  nextCursor: string | null;
 };
 
 export type GetLivenessData = {
@@ -296,6 +512,22 @@ export type GetReadinessResponses = {
 };
 
 export type GetReadinessResponse = GetReadinessResponses[keyof GetReadinessResponses];
+
+export type GetMetricsData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/metrics';
+};
+
+export type GetMetricsResponses = {
+  /**
+   * The metrics
+   */
+  200: string;
+};
+
+export type GetMetricsResponse = GetMetricsResponses[keyof GetMetricsResponses];
 
 export type CreateRelayData = {
   body: RelayRequest;
@@ -547,3 +779,452 @@ export type GetHealthResponses = {
 };
 
 export type GetHealthResponse = GetHealthResponses[keyof GetHealthResponses];
+
+export type GetOverviewData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/admin/overview';
+};
+
+export type GetOverviewErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type GetOverviewError = GetOverviewErrors[keyof GetOverviewErrors];
+
+export type GetOverviewResponses = {
+  /**
+   * The overview
+   */
+  200: Overview;
+};
+
+export type GetOverviewResponse = GetOverviewResponses[keyof GetOverviewResponses];
+
+export type SearchJobsData = {
+  body?: never;
+  path?: never;
+  query?: {
+    /**
+     * A burn's hash, the hash of any attempt on Ethereum, a CCTP or wallet nonce, a transfer id, a sender or a recipient
+     */
+    q?: string;
+    status?: 'pending' | 'polling' | 'attested' | 'submitted' | 'confirmed' | 'failed';
+    waitingFor?:
+      | 'attestation'
+      | 'burn_not_found'
+      | 'iris_unavailable'
+      | 'reattestation'
+      | 'below_minimum'
+      | 'gas_limit'
+      | 'budget'
+      | 'xreserve_paused'
+      | 'transmitter_paused'
+      | 'blacklisted'
+      | 'mint_allowance'
+      | 'retry'
+      | 'queue'
+      | 'paused'
+      | 'funds'
+      | 'fee_cap'
+      | 'node_unavailable'
+      | 'signer_unavailable'
+      | 'mining'
+      | 'other_router';
+    cursor?: string;
+    limit?: number;
+  };
+  url: '/admin/jobs';
+};
+
+export type SearchJobsErrors = {
+  /**
+   * A field is invalid; the error names it
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type SearchJobsError = SearchJobsErrors[keyof SearchJobsErrors];
+
+export type SearchJobsResponses = {
+  /**
+   * A page of jobs
+   */
+  200: JobPage;
+};
+
+export type SearchJobsResponse = SearchJobsResponses[keyof SearchJobsResponses];
+
+export type GetJobTimelineData = {
+  body?: never;
+  path: {
+    txHash: string;
+  };
+  query?: {
+    /**
+     * The CCTP domain of the chain that burnt the USDC
+     */
+    sourceDomain?: number;
+  };
+  url: '/admin/jobs/{txHash}';
+};
+
+export type GetJobTimelineErrors = {
+  /**
+   * Invalid sourceDomain
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Job not found
+   */
+  404: Error;
+};
+
+export type GetJobTimelineError = GetJobTimelineErrors[keyof GetJobTimelineErrors];
+
+export type GetJobTimelineResponses = {
+  /**
+   * The job as it is now
+   */
+  200: JobTimeline;
+};
+
+export type GetJobTimelineResponse = GetJobTimelineResponses[keyof GetJobTimelineResponses];
+
+export type RetryJobData = {
+  body?: never;
+  path: {
+    txHash: string;
+  };
+  query?: {
+    /**
+     * The CCTP domain of the chain that burnt the USDC
+     */
+    sourceDomain?: number;
+  };
+  url: '/admin/jobs/{txHash}/retry';
+};
+
+export type RetryJobErrors = {
+  /**
+   * Invalid sourceDomain
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Job not found
+   */
+  404: Error;
+  /**
+   * The job's state does not allow it
+   */
+  409: Error;
+};
+
+export type RetryJobError = RetryJobErrors[keyof RetryJobErrors];
+
+export type RetryJobResponses = {
+  /**
+   * The job as it is now
+   */
+  200: JobTimeline;
+};
+
+export type RetryJobResponse = RetryJobResponses[keyof RetryJobResponses];
+
+export type ReleaseJobData = {
+  body?: never;
+  path: {
+    txHash: string;
+  };
+  query?: {
+    /**
+     * The CCTP domain of the chain that burnt the USDC
+     */
+    sourceDomain?: number;
+  };
+  url: '/admin/jobs/{txHash}/release';
+};
+
+export type ReleaseJobErrors = {
+  /**
+   * Invalid sourceDomain
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Job not found
+   */
+  404: Error;
+  /**
+   * The job's state does not allow it
+   */
+  409: Error;
+};
+
+export type ReleaseJobError = ReleaseJobErrors[keyof ReleaseJobErrors];
+
+export type ReleaseJobResponses = {
+  /**
+   * The job as it is now
+   */
+  200: JobTimeline;
+};
+
+export type ReleaseJobResponse = ReleaseJobResponses[keyof ReleaseJobResponses];
+
+export type CancelJobData = {
+  body?: never;
+  path: {
+    txHash: string;
+  };
+  query?: {
+    /**
+     * The CCTP domain of the chain that burnt the USDC
+     */
+    sourceDomain?: number;
+  };
+  url: '/admin/jobs/{txHash}/cancel';
+};
+
+export type CancelJobErrors = {
+  /**
+   * Invalid sourceDomain
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Job not found
+   */
+  404: Error;
+  /**
+   * The job's state does not allow it
+   */
+  409: Error;
+};
+
+export type CancelJobError = CancelJobErrors[keyof CancelJobErrors];
+
+export type CancelJobResponses = {
+  /**
+   * The job as it is now
+   */
+  200: JobTimeline;
+};
+
+export type CancelJobResponse = CancelJobResponses[keyof CancelJobResponses];
+
+export type GetWalletsData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/admin/wallets';
+};
+
+export type GetWalletsErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type GetWalletsError = GetWalletsErrors[keyof GetWalletsErrors];
+
+export type GetWalletsResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type GetWalletsResponse = GetWalletsResponses[keyof GetWalletsResponses];
+
+export type PauseSendingData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/admin/pause';
+};
+
+export type PauseSendingErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type PauseSendingError = PauseSendingErrors[keyof PauseSendingErrors];
+
+export type PauseSendingResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type PauseSendingResponse = PauseSendingResponses[keyof PauseSendingResponses];
+
+export type ResumeSendingData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/admin/resume';
+};
+
+export type ResumeSendingErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type ResumeSendingError = ResumeSendingErrors[keyof ResumeSendingErrors];
+
+export type ResumeSendingResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type ResumeSendingResponse = ResumeSendingResponses[keyof ResumeSendingResponses];
+
+export type DrainWalletData = {
+  body?: never;
+  path: {
+    address: string;
+  };
+  query?: never;
+  url: '/admin/wallets/{address}/drain';
+};
+
+export type DrainWalletErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Wallet not found
+   */
+  404: Error;
+};
+
+export type DrainWalletError = DrainWalletErrors[keyof DrainWalletErrors];
+
+export type DrainWalletResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type DrainWalletResponse = DrainWalletResponses[keyof DrainWalletResponses];
+
+export type ResumeWalletData = {
+  body?: never;
+  path: {
+    address: string;
+  };
+  query?: never;
+  url: '/admin/wallets/{address}/resume';
+};
+
+export type ResumeWalletErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Wallet not found
+   */
+  404: Error;
+};
+
+export type ResumeWalletError = ResumeWalletErrors[keyof ResumeWalletErrors];
+
+export type ResumeWalletResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type ResumeWalletResponse = ResumeWalletResponses[keyof ResumeWalletResponses];
+
+export type SetFeeCapData = {
+  body: FeeCapRequest;
+  path?: never;
+  query?: never;
+  url: '/admin/fee-cap';
+};
+
+export type SetFeeCapErrors = {
+  /**
+   * The cap is invalid
+   */
+  400: Error;
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type SetFeeCapError = SetFeeCapErrors[keyof SetFeeCapErrors];
+
+export type SetFeeCapResponses = {
+  /**
+   * The sender as it is now
+   */
+  200: SenderStatus;
+};
+
+export type SetFeeCapResponse = SetFeeCapResponses[keyof SetFeeCapResponses];
+
+export type ListAdminActionsData = {
+  body?: never;
+  path?: never;
+  query?: {
+    cursor?: string;
+    limit?: number;
+  };
+  url: '/admin/actions';
+};
+
+export type ListAdminActionsErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type ListAdminActionsError = ListAdminActionsErrors[keyof ListAdminActionsErrors];
+
+export type ListAdminActionsResponses = {
+  /**
+   * A page of actions
+   */
+  200: AdminActionPage;
+};
+
+export type ListAdminActionsResponse = ListAdminActionsResponses[keyof ListAdminActionsResponses];

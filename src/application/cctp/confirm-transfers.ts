@@ -3,7 +3,7 @@ import { transferIdIn } from '../../domain/cctp/transfer.js';
 import type { NextPass } from '../runtime.js';
 import { senderLoop } from '../sending/intents.js';
 import { CCTP_POOL, SUBMIT_LOOP, type CctpContext } from './context.js';
-import { logChange } from './log-change.js';
+import { reportChange } from './report-change.js';
 import { lockAndChange, saveChanges } from './save-changes.js';
 
 const BATCH = 128;
@@ -13,7 +13,7 @@ export class ConfirmTransfers {
   constructor(private readonly context: CctpContext) {}
 
   async run(): Promise<NextPass> {
-    const { unitOfWork, router, clock, log, wakeups, deployment, relaying } = this.context;
+    const { unitOfWork, router, clock, wakeups, deployment, relaying } = this.context;
     const now = clock.now();
     const { read, changes, outrun } = await unitOfWork.run(async (tx) => {
       const reports = await tx.intents.read(CCTP_POOL, BATCH);
@@ -36,7 +36,7 @@ export class ConfirmTransfers {
 
     if (changes.some(({ after }) => after.dueAt !== null)) wakeups.wake(SUBMIT_LOOP);
     if (outrun.length > 0) wakeups.wake(senderLoop(deployment.chainId));
-    for (const change of changes) logChange(log, change);
+    for (const change of changes) reportChange(this.context, change);
     return read === BATCH ? 0 : null;
   }
 }

@@ -2,10 +2,14 @@ import type { Deployment } from '../../domain/cctp/deployment.js';
 import type { RelayPolicy } from '../../domain/cctp/plan-transfer.js';
 import type { PollPolicy } from '../../domain/cctp/poll-schedule.js';
 import type { Address } from '../../domain/hex.js';
+import type { AdminLog } from '../admin-log.js';
 import type { Runtime } from '../runtime.js';
 import { reportsLoop } from '../sending/intents.js';
+import type { Ledger } from '../sending/ledger.js';
 import type { UnitOfWork } from '../unit-of-work.js';
 import type { Iris } from './iris.js';
+import type { JobIndex } from './job-index.js';
+import type { CctpMetrics } from './metrics.js';
 import type { Router } from './router.js';
 import type { CctpPorts, CooldownStore, EventStore, FeeStore, JobStore, TransferStore } from './stores.js';
 
@@ -31,11 +35,14 @@ export interface CctpStores {
   events: EventStore;
   fees: FeeStore;
   cooldown: CooldownStore;
+  index: JobIndex;
+  adminLog: AdminLog;
 }
 
 /** What the lane's use cases share. */
 export interface CctpContext extends Runtime, CctpSettings, CctpStores {
   iris: Iris;
   router: Router;
-  sleep(ms: number): Promise<void>;
+  metrics: CctpMetrics;
+  ledger: Ledger;
 }

@@ -1,9 +1,10 @@
 import { nextDeliveryAt } from '../../domain/webhook-schedule.js';
 import { allEnded } from '../errors.js';
+import { iso } from '../iso.js';
 import type { NextPass } from '../runtime.js';
 import type { WebhookEndpoint } from '../webhook-endpoint.js';
 import type { CctpContext } from './context.js';
-import { iso, publicJob } from './public-job.js';
+import { publicJob } from './public-job.js';
 import type { Undelivered } from './stores.js';
 
 const BATCH = 64;
@@ -13,7 +14,7 @@ export class DeliverWebhooks {
   private lastProblem: string | null = null;
 
   constructor(
-    private readonly context: Pick<CctpContext, 'events' | 'clock' | 'log' | 'polling'>,
+    private readonly context: Pick<CctpContext, 'events' | 'clock' | 'log' | 'polling' | 'metrics'>,
     private readonly endpoint: WebhookEndpoint,
   ) {}
 
@@ -54,6 +55,7 @@ export class DeliverWebhooks {
       failure &&
       nextDeliveryAt({ ...failure, createdAt: at, now: clock.now(), jitter: Math.random() }, polling.intervalMs);
     if (failure && next === null) log.error(`Gave up on webhook ${id}: ${type} for ${job.txHash}`);
+    this.context.metrics.webhook({ result: !failure ? 'ok' : next === null ? 'given_up' : 'error' });
     await events.scheduleDelivery(event, next);
     return !failure;
   }

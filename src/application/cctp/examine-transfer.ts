@@ -19,13 +19,14 @@ export class Examiner {
     const variant = await router.variant();
     const burn = parseBurn(transfer.message);
     const params = decodeForwardParams(burn.hookData, variant);
-    const call = router.relayCall(variant, transfer, relayFeeFor(burn, params, relaying.relayFee));
+    const relayFee = relayFeeFor(burn, params, relaying.relayFee);
+    const call = router.relayCall(variant, transfer, relayFee);
 
     const obstacle = await this.obstacle(transfer, call);
     if (obstacle) return { finding: obstacle, call };
     const remoteDomain = params?.remoteDomain ?? null;
     const xReservePaused = remoteDomain !== null && (await this.isPaused(remoteDomain));
-    return { finding: { kind: 'ready', remoteDomain, xReservePaused }, call };
+    return { finding: { kind: 'ready', remoteDomain, xReservePaused, relayFee }, call };
   }
 
   /** A simulation cannot show this: the router swallows xReserve's revert and falls back. */
@@ -46,7 +47,7 @@ export class Examiner {
   /** A transfer that has met no trouble costs no call here: the sender simulates it anyway. */
   private async obstacle(transfer: Transfer, call: Call): Promise<Finding | null> {
     const { minAmount } = this.context.relaying;
-    if (transfer.amount < minAmount) {
+    if (transfer.amount < minAmount && !transfer.released) {
       const claimed = transfer.waitingFor && (await this.ifSettled(transfer));
       return claimed ?? { kind: 'wait', code: 'below_minimum', reason: `the minimum is ${minAmount.toString()}` };
     }
@@ -57,7 +58,7 @@ export class Examiner {
   private async simulate(transfer: Transfer, call: Call, mayRepeat: boolean): Promise<Finding | null> {
     const result = await this.context.router.simulate(call);
     if (!result.ok) return this.explain(transfer, call, result.reason, mayRepeat);
-    if (result.gas <= this.context.relaying.maxGas) return null;
+    if (transfer.released || result.gas <= this.context.relaying.maxGas) return null;
     return { kind: 'wait', code: 'gas_limit', reason: `needs ${result.gas.toString()} gas` };
   }
 

@@ -21,7 +21,7 @@ export async function currentFeeRates(context: CctpContext, sourceDomain: number
 
   const blocked = await cooldown.current(askedAt);
   while (!blocked && clock.now() - askedAt < PATIENCE_MS) {
-    await context.sleep(LOOK_EVERY_MS);
+    await clock.sleep(LOOK_EVERY_MS);
     const { rates, fetchedAt, wanted } = await fees.read(sourceDomain);
     if (rates && fetchedAt !== known.fetchedAt) return rates;
     if (!wanted) break;

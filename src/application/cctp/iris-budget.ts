@@ -7,7 +7,7 @@ export class IrisBudget {
   private grants: Grant[] = [];
   private blockedUntil = 0;
 
-  constructor(private readonly context: Pick<CctpContext, 'clock' | 'log' | 'polling' | 'cooldown'>) {}
+  constructor(private readonly context: Pick<CctpContext, 'clock' | 'log' | 'polling' | 'cooldown' | 'metrics'>) {}
 
   async isCoolingDown(): Promise<boolean> {
     const now = this.context.clock.now();
@@ -34,6 +34,8 @@ export class IrisBudget {
     this.grants.push(grant);
     const answer = await request();
     grant.endedAt = clock.now();
+    const result = (['not_found', 'rate_limited', 'error'] as const).find((kind) => kind === answer.kind) ?? 'ok';
+    this.context.metrics.iris({ result });
     if ('retryAfterMs' in answer) await this.coolDown(answer.retryAfterMs ?? this.context.polling.cooldownMs);
     return answer;
   }

@@ -97,9 +97,13 @@ export class PollAttestations {
     // Only every other turn, so that a re-attestation route which keeps failing does not stop the polling.
     if (expired && job.polls % 2 === 0) return this.askForNewBytes(job, expired);
 
-    const reply = await this.budget.spend(() => iris.messages(job));
-    if (reply.kind === 'error') this.logFailure(job, reply);
-    this.answers.push({ job, reply, at: clock.now() });
+    const attributes = { 'xrelay.tx_hash': job.txHash, 'xrelay.source_domain': job.sourceDomain };
+    await this.context.tracer.span('relay.poll', { parent: job.traceparent, attributes }, async (note) => {
+      const reply = await this.budget.spend(() => iris.messages(job));
+      note({ 'xrelay.iris_result': reply.kind });
+      if (reply.kind === 'error') this.logFailure(job, reply);
+      this.answers.push({ job, reply, at: clock.now() });
+    });
   }
 
   private async askForNewBytes(job: Job, { id, nonce }: Transfer): Promise<void> {

@@ -1,7 +1,5 @@
 import type { BurnTx, JobSummary } from '../../domain/cctp/job.js';
-
-export const iso = (ms: number): string => new Date(ms).toISOString();
-export const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
+import { iso, isoOrNull } from '../iso.js';
 
 /** A job as the API, its event streams and its webhooks all show it. */
 export function publicJob(job: BurnTx & JobSummary & { createdAt: number }) {

@@ -1,7 +1,8 @@
 import { quoteFor, type FeeRates, type Quote, type QuoteRequest, type Refusal } from '../../domain/cctp/quote.js';
 import { TryLater, Unavailable } from '../errors.js';
 import { Recent } from '../recent.js';
-import type { CctpContext } from './context.js';
+import type { ReadWallets } from '../sending/read-wallets.js';
+import { CCTP_POOL, type CctpContext } from './context.js';
 import { currentFeeRates } from './fee-rates.js';
 import type { OpenJobs } from './open-jobs.js';
 
@@ -13,6 +14,7 @@ export class QuoteRelay {
   constructor(
     private readonly context: CctpContext,
     private readonly openJobs: OpenJobs,
+    private readonly wallets: Pick<ReadWallets, 'obstacleFor'>,
   ) {
     const { clock, polling, relaying } = context;
     this.rates = new Recent(clock, polling.intervalMs, (domain) => currentFeeRates(context, domain));
@@ -44,6 +46,9 @@ export class QuoteRelay {
     const { router, transfers, deployment } = this.context;
     if (!(await router.isRemoteDomainRegistered(remoteDomain))) return 'remote_domain_unregistered';
     if (await router.isXReservePaused(remoteDomain)) return 'xreserve_paused';
-    return (await this.openJobs.isFull()) ? 'too_many_jobs' : transfers.sharedWait(deployment);
+    if (await router.isTransmitterPaused()) return 'transmitter_paused';
+    if (await this.openJobs.isFull()) return 'too_many_jobs';
+    const obstacle = await this.wallets.obstacleFor(CCTP_POOL);
+    return obstacle ?? ((await transfers.anyWaitsFor(deployment, 'budget')) ? 'budget' : null);
   }
 }

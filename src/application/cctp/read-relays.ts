@@ -5,6 +5,7 @@ import { jobWaiting, transferWaiting, type WaitingView } from '../../domain/cctp
 import type { CctpContext } from './context.js';
 
 export interface JobProgress {
+  job: Job;
   waitingFor: WaitingView | null;
   transfers: { transfer: Transfer; waitingFor: WaitingView | null }[];
 }
@@ -19,17 +20,29 @@ export class ReadRelays {
   }
 
   async progress(job: Job): Promise<JobProgress> {
-    const { cooldown, clock, deployment, relaying } = this.context;
-    const transfers = (await this.context.transfers.ofJobs([job.id])).get(job.id) ?? [];
-    const irisBlocked = job.incomplete ? await cooldown.current(clock.now()) : null;
-    const context = { deployment, fallbackHoldMs: relaying.fallbackHoldMs, irisBlocked };
-    return {
-      waitingFor: jobWaiting(job, transfers, context),
-      transfers: transfers.map((transfer) => ({ transfer, waitingFor: transferWaiting(transfer, context) })),
-    };
+    return (await this.progressReader([job]))(job);
+  }
+
+  async progressOfAll(jobs: Job[]): Promise<JobProgress[]> {
+    return jobs.map(await this.progressReader(jobs));
   }
 
   counts(): Promise<Partial<Record<JobStatus, number>>> {
     return this.context.jobs.countByStatus();
+  }
+
+  private async progressReader(jobs: Job[]): Promise<(job: Job) => JobProgress> {
+    const { cooldown, clock, deployment, relaying } = this.context;
+    const transfersOf = await this.context.transfers.ofJobs(jobs.map(({ id }) => id));
+    const irisBlocked = jobs.some((job) => job.incomplete) ? await cooldown.current(clock.now()) : null;
+    const context = { deployment, fallbackHoldMs: relaying.fallbackHoldMs, irisBlocked };
+    return (job) => {
+      const transfers = transfersOf.get(job.id) ?? [];
+      return {
+        job,
+        waitingFor: jobWaiting(job, transfers, context),
+        transfers: transfers.map((transfer) => ({ transfer, waitingFor: transferWaiting(transfer, context) })),
+      };
+    };
   }
 }

@@ -1,11 +1,11 @@
-import type { Job } from '../../domain/cctp/job.js';
+import { CANCELLED, type Job } from '../../domain/cctp/job.js';
 import { afterPoll, type PollResult } from '../../domain/cctp/poll-schedule.js';
 import { afterServing } from '../../domain/cctp/reattestation.js';
-import { newTransfer, type Transfer } from '../../domain/cctp/transfer.js';
+import { failed, newTransfer, type Transfer } from '../../domain/cctp/transfer.js';
 import { validateMessage } from '../../domain/cctp/validation.js';
 import { SUBMIT_LOOP, type CctpContext } from './context.js';
 import type { IrisFailure, IrisMessages } from './iris.js';
-import { logChange } from './log-change.js';
+import { reportChange } from './report-change.js';
 import { lockAndChange, saveChanges } from './save-changes.js';
 
 export interface Answer {
@@ -24,7 +24,9 @@ export async function recordAnswers(context: CctpContext, answers: Answer[]): Pr
   const { clock, log, polling, unitOfWork, wakeups } = context;
   const now = clock.now();
   const readings = answers.map((answer) => read(context, answer));
-  const entries = readings.flatMap(({ job, ours }) => ours.map((found) => ({ jobId: job.id, ...found })));
+  const entries = readings.flatMap(({ job, ours }) =>
+    ours.map((found) => ({ jobId: job.id, since: job.pollingSince, ...found })),
+  );
   const served = new Map(entries.map(({ transfer }) => [transfer.id, transfer]));
 
   const { added, transfers, jobs } = await unitOfWork.run(async (tx) => {
@@ -37,18 +39,34 @@ export async function recordAnswers(context: CctpContext, answers: Answer[]): Pr
     const edits = readings.map(
       ({ job, result, at }) => [job.id, (job: Job) => afterPoll(job, result, at, polling)] as const,
     );
-    return { added, transfers, jobs: await saveChanges(tx, { transfers, jobs: new Map(edits) }, now) };
+    const jobs = await saveChanges(tx, { transfers, jobs: new Map(edits) }, now);
+    // An operator can cancel a job while its request is out.
+    const cancelled = jobs.filter(({ pollError }) => pollError === CANCELLED).map(({ id }) => id);
+    const late = entries.filter(({ jobId, transfer }) => cancelled.includes(jobId) && added.has(transfer.id));
+    await saveChanges(
+      tx,
+      { transfers: late.map(({ transfer }) => ({ before: transfer, after: failed(transfer, CANCELLED) })) },
+      now,
+    );
+    return { added, transfers, jobs };
   });
 
   if (added.size > 0 || transfers.length > 0) wakeups.wake(SUBMIT_LOOP);
-  for (const { transfer, openCaller } of entries) {
+  for (const { transfer, openCaller, since } of entries) {
     if (!added.delete(transfer.id)) continue;
-    if (openCaller) log.warn('destinationCaller is zero (open) — nonce front-run risk');
-    log.info(`Attestation received for ${transfer.burnTxHash} (domain ${transfer.sourceDomain})`);
+    context.metrics.stage({ stage: 'attestation' }, (transfer.attestedAt - since) / 1000);
+    const attributes = { 'xrelay.tx_hash': transfer.burnTxHash, 'xrelay.transfer_id': transfer.id };
+    context.tracer.span('relay.attest', { parent: transfer.traceparent, startedAt: since, attributes }, () => {
+      if (openCaller) log.warn('destinationCaller is zero (open) — nonce front-run risk');
+      log.info(`Attestation received for ${transfer.burnTxHash} (domain ${transfer.sourceDomain})`);
+    });
   }
-  for (const change of transfers) logChange(log, change);
-  for (const { status, txHash, pollError, error } of jobs) {
-    if (status === 'failed' && pollError && error === pollError) log.warn(`Job ${txHash} failed: ${pollError}`);
+  for (const change of transfers) reportChange(context, change);
+  for (const { status, txHash, pollError, error, traceparent: parent } of jobs) {
+    if (status !== 'failed' || !pollError || error !== pollError) continue;
+    context.tracer.span('relay.fail', { parent, error, attributes: { 'xrelay.tx_hash': txHash } }, () =>
+      log.warn(`Job ${txHash} failed: ${error}`),
+    );
   }
 }
 

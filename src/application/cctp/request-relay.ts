@@ -12,9 +12,9 @@ export class RequestRelay {
 
   /** `burn` is already normalized. The job is stored before this returns. */
   async run(burn: BurnTx): Promise<{ created: boolean; status: JobStatus }> {
-    const { jobs, deployment, clock, wakeups, unitOfWork, limits } = this.context;
+    const { jobs, deployment, clock, wakeups, unitOfWork, limits, tracer } = this.context;
     const now = clock.now();
-    const created = await this.openJobs.admit(() => jobs.create(burn, deployment, now));
+    const created = await this.openJobs.admit(() => jobs.create(burn, deployment, now, tracer.current()));
     if (created) {
       wakeups.wake(POLL_LOOP);
       return { created, status: 'pending' };

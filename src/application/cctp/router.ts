@@ -25,6 +25,7 @@ export interface Router extends RouterDecoder {
   isSettled(transfer: Pick<Transfer, 'id'> & Attested): Promise<boolean>;
   /** True when the router does not name its xReserve, which then cannot be asked. */
   isRemoteDomainRegistered(remoteDomain: number): Promise<boolean>;
+  isTransmitterPaused(): Promise<boolean>;
   /** Globally, or for this remote domain. */
   isXReservePaused(remoteDomain: number): Promise<boolean>;
 }

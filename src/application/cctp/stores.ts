@@ -2,15 +2,17 @@ import type { Deployment } from '../../domain/cctp/deployment.js';
 import type { JobEvent } from '../../domain/cctp/job-event.js';
 import type { BurnTx, Job, JobStatus } from '../../domain/cctp/job.js';
 import type { DueJobs } from '../../domain/cctp/poll-schedule.js';
-import type { FeeRates, SharedWait } from '../../domain/cctp/quote.js';
+import type { FeeRates } from '../../domain/cctp/quote.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
+import type { WaitCode } from '../../domain/cctp/wait-codes.js';
 import type { Hex } from '../../domain/hex.js';
+import type { AdminLog } from '../admin-log.js';
 import type { Intents } from '../sending/intents.js';
 import type { Transaction } from '../unit-of-work.js';
 
 export interface JobStore {
   /** False if there already is a job for this domain and hash. */
-  create(burn: BurnTx, deployment: Deployment, now: number): Promise<boolean>;
+  create(burn: BurnTx, deployment: Deployment, now: number, traceparent: string | null): Promise<boolean>;
   /** One for each domain that the hash was posted under. */
   withHash(txHash: string): Promise<Job[]>;
   /** Ids, at most `limit` in each queue. */
@@ -35,8 +37,7 @@ export interface TransferStore {
   /** The xReserve domains of unmined tries, leaving out those that met a pause before `pausedAfter`. */
   exposedDomains(deployment: Deployment, pausedAfter: number): Promise<number[]>;
   exposedTo(deployment: Deployment, remoteDomain: number, pausedAfter: number): Promise<Transfer[]>;
-  /** A wait, of those that any new transfer would share, in which some transfer stands now. */
-  sharedWait(deployment: Deployment): Promise<SharedWait | null>;
+  anyWaitsFor(deployment: Deployment, code: WaitCode): Promise<boolean>;
   lock(ids: Hex[]): Promise<Transfer[]>;
   /** Raises each one's version. */
   save(transfers: Transfer[]): Promise<void>;
@@ -91,6 +92,7 @@ export interface CctpPorts {
   transfers: TransferStore;
   events: EventStore;
   intents: Intents;
+  adminLog: AdminLog;
 }
 
 export type CctpTransaction = Transaction<CctpPorts>;

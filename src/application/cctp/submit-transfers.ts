@@ -12,7 +12,7 @@ import type { NextPass } from '../runtime.js';
 import { senderLoop } from '../sending/intents.js';
 import { CCTP_POOL, POLL_LOOP, type CctpContext } from './context.js';
 import { Examiner } from './examine-transfer.js';
-import { logChange } from './log-change.js';
+import { reportChange } from './report-change.js';
 import { lockAndChange, saveChanges, type TransferChange } from './save-changes.js';
 
 const BATCH = 64;
@@ -81,7 +81,7 @@ export class SubmitTransfers {
   /** The chain was read outside the transaction, so a decision holds only if its transfer has not changed since. */
   private async commit(decisions: Decision[]): Promise<void> {
     if (decisions.length === 0) return;
-    const { unitOfWork, clock, log, wakeups, deployment } = this.context;
+    const { unitOfWork, clock, wakeups, deployment } = this.context;
     const byId = new Map(decisions.map((decision) => [decision.before.id, decision]));
     const now = clock.now();
 
@@ -104,11 +104,11 @@ export class SubmitTransfers {
     if (changes.some(({ before, after }) => before.intentKey !== after.intentKey))
       wakeups.wake(senderLoop(deployment.chainId));
     if (changes.some(({ before, after }) => after.stale && !before.stale)) wakeups.wake(POLL_LOOP);
-    for (const change of changes) logChange(log, change);
+    for (const change of changes) reportChange(this.context, change);
   }
 
-  private intentFor({ intentKey: key, chainId, amount }: Transfer, call: Call | undefined): IntentRequest[] {
-    const { maxGas } = this.context.relaying;
-    return key && call ? [{ ...call, key, chainId, pool: CCTP_POOL, priority: amount, notAfter: null, maxGas }] : [];
+  private intentFor({ intentKey: key, chainId, amount, released }: Transfer, call: Call | undefined): IntentRequest[] {
+    const spending = { priority: amount, maxGas: released ? null : this.context.relaying.maxGas, unbudgeted: released };
+    return key && call ? [{ ...call, ...spending, key, chainId, pool: CCTP_POOL, notAfter: null }] : [];
   }
 }

@@ -22,44 +22,46 @@ export interface QueueProgress {
   backlog: boolean;
 }
 
-/** Gives one pool's queued intents their nonces: simulate, sign, and only then broadcast. */
+const stalled = (reason: SenderWait) => ({ changed: false, backlog: false, reason });
+
+/** Gives one pool's queued intents their nonces: simulate, sign, store, and only then broadcast. */
 export class AssignQueue {
   private readonly signerDownUntil = new Map<Address, number>();
   private lastReason: SenderWait | null = null;
 
-  constructor(
-    private readonly context: SenderContext,
-    readonly pool: WalletPool,
-  ) {}
+  constructor(readonly pool: WalletPool) {}
 
-  async run(snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
-    const { clock, log } = this.context;
+  async run(context: SenderContext, snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
+    const { clock, log } = context;
     const now = clock.now();
     const rooms = wallets.filter(({ address }) => (this.signerDownUntil.get(address) ?? 0) <= now);
-    const { reason, ...progress } = await this.assign(snapshot, rooms, now);
+    const { reason, ...progress } =
+      rooms.length > 0
+        ? await this.assign(context, snapshot, rooms, now)
+        : stalled(wallets.length > 0 ? 'signer_unavailable' : 'paused');
 
     if (reason && reason !== this.lastReason) log.warn(`The ${this.pool.name} queue is waiting for: ${reason}`);
     this.lastReason = reason;
-    const explained = await this.context.intents.explain({ pool: this.pool.name }, reason, now);
+    const explained = await context.intents.explain({ pool: this.pool.name }, reason, now);
     return { changed: progress.changed || explained > 0, backlog: progress.backlog && !reason };
   }
 
   private async assign(
+    context: SenderContext,
     snapshot: ChainSnapshot,
     rooms: Room[],
     now: number,
   ): Promise<QueueProgress & { reason: SenderWait | null }> {
-    const { context, pool } = this;
+    const { pool } = this;
     const { policy } = context;
     const market = await snapshot.market();
-    if (isPricedOut(market, policy.maxFeePerGas)) return { changed: false, backlog: false, reason: 'fee_cap' };
-    if (rooms.length === 0) return { changed: false, backlog: false, reason: 'signer_unavailable' };
+    if (isPricedOut(market, policy.maxFeePerGas)) return stalled('fee_cap');
 
     const fees = openingFees(market, policy.maxFeePerGas);
     const free = rooms.reduce((total, room) => total + room.free, 0);
-    const queue = await this.context.intents.due(pool.name, now, free + 1);
+    const queue = await context.intents.due(pool.name, now, free + 1);
     const limit = pool.dailyBudget === null ? null : { pool: pool.name, limit: pool.dailyBudget, since: now - DAY_MS };
-    const budget = limit && { limit: limit.limit, spent: await this.context.slots.spent(pool.name, limit.since) };
+    const budget = limit && { limit: limit.limit, spent: await context.slots.spent(pool.name, limit.since) };
 
     // Dealt twice: first to learn which intents are worth simulating, then with the gas that they really need.
     const draft = planQueue(queue, rooms, fees, budget);
@@ -70,11 +72,18 @@ export class AssignQueue {
     const { assignments, shortOf } = planQueue(ready, rooms, fees, budget);
 
     const left = simulated.filter((intent) => !assignments.some((assigned) => assigned.intent === intent));
-    if (left.length > 0) await this.context.intents.update(left);
+    if (left.length > 0) await context.intents.update(left);
     await allEnded(
       pool.signers.map((signer) => {
         const own = assignments.filter(({ address }) => address === signer.address);
-        return this.send(snapshot, signer, own, fees, limit);
+        return this.send(
+          context,
+          snapshot,
+          signer,
+          own,
+          fees,
+          own.every(({ intent }) => intent.unbudgeted) ? null : limit,
+        );
       }),
     );
 
@@ -84,13 +93,14 @@ export class AssignQueue {
   }
 
   private async send(
+    context: SenderContext,
     snapshot: ChainSnapshot,
     signer: Signer,
     assignments: Assignment[],
     fees: Fees,
     budget: SpendingLimit | null,
   ): Promise<void> {
-    const { context, pool } = this;
+    const { pool } = this;
     const wallet = { chainId: context.chain.chainId, address: signer.address };
     if (assignments.length === 0) return;
     let slots: Slot[];
@@ -108,6 +118,6 @@ export class AssignQueue {
       this.signerDownUntil.set(signer.address, context.clock.now() + 5 * context.policy.intervalMs);
       return;
     }
-    if (await this.context.slots.claim(slots, budget)) await broadcast(context, slots);
+    if (await context.slots.claim(slots, budget)) await broadcast(context, slots);
   }
 }

@@ -8,6 +8,7 @@ export async function broadcast(context: SenderContext, slots: Slot[]): Promise<
   const sent: Slot[] = [];
   for (const slot of slots) {
     const result = await send(context, slot);
+    context.metrics.broadcast(result);
     if (result !== 'accepted' && result !== 'nonce_used' && result !== slot.lastSend?.result) {
       log.warn(`Broadcast of nonce ${slot.nonce} of ${slot.address} was not accepted: ${result}`);
     }

@@ -1,7 +1,8 @@
 import type { SendingPolicy } from '../../domain/sending/policy.js';
 import type { Runtime } from '../runtime.js';
 import type { Chain } from './chain.js';
-import type { IntentQueue, SlotStore } from './sender-store.js';
+import type { SenderMetrics } from './metrics.js';
+import type { ControlStore, IntentQueue, SlotStore } from './sender-store.js';
 import type { Signer } from './signer.js';
 
 export interface WalletPool {
@@ -9,6 +10,8 @@ export interface WalletPool {
   signers: Signer[];
   /** Wei that the pool may spend in any 24 hours. */
   dailyBudget: bigint | null;
+  /** Of one call. Only for saying how long a balance will last. */
+  typicalGas: bigint;
 }
 
 /** What the parts of one chain's sender share. */
@@ -16,6 +19,8 @@ export interface SenderContext extends Runtime {
   chain: Chain;
   intents: IntentQueue;
   slots: SlotStore;
+  controls: ControlStore;
+  metrics: SenderMetrics;
   pools: WalletPool[];
   policy: SendingPolicy;
 }

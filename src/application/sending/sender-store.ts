@@ -1,4 +1,5 @@
 import type { Address } from '../../domain/hex.js';
+import type { Controls } from '../../domain/sending/controls.js';
 import type { WatchedBlock } from '../../domain/sending/finality.js';
 import type { Intent, SenderWait } from '../../domain/sending/intent.js';
 import type { Attempt, Slot } from '../../domain/sending/slot.js';
@@ -22,7 +23,7 @@ export type Waiters = { key: string } | { pool: string } | 'unmined';
 
 export interface IntentQueue {
   openWork(now: number): Promise<OpenWork>;
-  /** Highest priority first, then oldest. */
+  /** The unbudgeted first, then the highest priority, then oldest. */
   due(pool: string, now: number, limit: number): Promise<Intent[]>;
   /** Applies only to intents that are still queued. One with an `ending` ends. */
   update(changes: QueuedChange[]): Promise<void>;
@@ -57,4 +58,10 @@ export interface SlotStore {
   inBlock(block: WatchedBlock): Promise<Slot[]>;
   /** Wei paid, or at worst still to be paid, for a pool's slots claimed since then. */
   spent(pool: string, since: number): Promise<bigint>;
+}
+
+export interface ControlStore {
+  read(): Promise<Controls>;
+  /** Only inside a transaction, which it locks against other changes. */
+  change(edit: (controls: Controls) => Controls): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import type { Address } from '../../domain/hex.js';
+import { takesWork } from '../../domain/sending/controls.js';
 import { allEnded, Unavailable } from '../errors.js';
 import type { NextPass } from '../runtime.js';
 import { AssignQueue } from './assign-queue.js';
@@ -14,7 +15,7 @@ export class Sender {
   private readonly queues: AssignQueue[];
 
   constructor(private readonly context: SenderContext) {
-    this.queues = context.pools.map((pool) => new AssignQueue(context, pool));
+    this.queues = context.pools.map((pool) => new AssignQueue(pool));
   }
 
   async run(): Promise<NextPass> {
@@ -37,7 +38,12 @@ export class Sender {
   }
 
   private async drive(queues: AssignQueue[]): Promise<NextPass> {
-    const { context } = this;
+    const controls = await this.context.controls.read();
+    const { policy } = this.context;
+    const context = {
+      ...this.context,
+      policy: { ...policy, maxFeePerGas: controls.maxFeePerGas ?? policy.maxFeePerGas },
+    };
     const snapshot = await this.look();
     const addressesOf = ({ pool }: AssignQueue): Address[] => pool.signers.map(({ address }) => address);
 
@@ -50,8 +56,10 @@ export class Sender {
 
     let next: NextPass = null;
     for (const queue of queues) {
-      const rooms = wallets.map(({ room }) => room).filter(({ address }) => addressesOf(queue).includes(address));
-      const { changed, backlog } = await queue.run(snapshot, rooms);
+      const rooms = wallets
+        .map(({ room }) => room)
+        .filter(({ address }) => addressesOf(queue).includes(address) && takesWork(controls, address));
+      const { changed, backlog } = await queue.run(context, snapshot, rooms);
       if (changed) this.tellLanes();
       // Full wallets must be refilled early in each block, or the next one goes out empty.
       if (backlog) next = Math.min(next ?? Infinity, changed ? 0 : context.policy.intervalMs / 8);

@@ -50,6 +50,7 @@ export class TendWallet {
     const mined = observed.filter((slot) => slot !== null);
     if (mined.length === 0) return;
     await this.context.slots.advance(mined);
+    for (const { receipt } of mined) this.context.metrics.paid(receipt?.cost ?? 0n);
     this.changed = true;
   }
 
@@ -81,6 +82,7 @@ export class TendWallet {
     const attempt = await this.sign(slot.nonce, draft);
     const replaced = attempt && (await this.context.slots.addAttempt(slot, attempt));
     if (replaced) {
+      this.context.metrics.replaced(attempt.kind === latestAttempt(slot).kind ? 'bump' : 'cancel');
       const what = attempt.kind === 'noop' ? 'a no-op' : 'a higher fee';
       this.context.log.info(`Replaced nonce ${slot.nonce} of ${slot.address} with ${what}: ${attempt.hash}`);
     }
@@ -93,6 +95,7 @@ export class TendWallet {
     if (!attempt || !this.pool) return null;
     const slot = newSlot({ chainId: chain.chainId, address: this.address }, nonce, this.pool.name, null, attempt);
     if (!(await this.context.slots.claim([slot], null))) return null;
+    this.context.metrics.replaced('fill');
     log.warn(`Filled the hole at nonce ${nonce} of ${this.address} with a no-op: ${attempt.hash}`);
     return slot;
   }

@@ -23,7 +23,10 @@ export async function watchBlocks(context: SenderContext, head: Head): Promise<b
     if (slots.length === 0) continue;
     await context.slots.advance(slots);
     changed = true;
-    if (verdict === 'reorged') log.warn(`Block ${block.number} was reorged out: ${slots.length} back in flight`);
+    if (verdict === 'reorged') {
+      context.metrics.reorged();
+      log.warn(`Block ${block.number} was reorged out: ${slots.length} back in flight`);
+    }
     for (const { nonce, address, intent } of slots.filter(isReleased)) {
       if (intent) log.warn(`Another transaction is final at nonce ${nonce} of ${address}, which ${intent.key} leaves`);
     }

@@ -44,3 +44,9 @@ export function decodeForwardParams(data: Hex, variant: RouterVariant): ForwardP
 export function relayFeeFor(burn: Burn, params: ForwardParams | null, ourFee: bigint): bigint {
   return max(0n, min(min(ourFee, params?.relayMaxFee ?? 0n), burn.amount - burn.feeExecuted - 1n));
 }
+
+/** For display, where the router's ABI may not be known. The offset of a well-formed tuple's last field tells its layout. */
+export function decodeEitherLayout(data: Hex): ForwardParams | null {
+  const hasFiveFields = byteLength(data) >= 192 && readUint(data, 160) === 160n;
+  return (hasFiveFields ? null : decodeForwardParams(data, 'relay-fee')) ?? decodeForwardParams(data, 'forwarded');
+}

@@ -9,6 +9,7 @@ export const JOB_STATUSES = ['pending', 'polling', ...TRANSFER_STATUSES] as cons
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
 export const ATTESTATION_TIMEOUT = 'attestation_timeout';
+export const CANCELLED = 'cancelled';
 
 /** What a job shows of its polling and its transfers. */
 export interface JobSummary {
@@ -30,6 +31,8 @@ export interface BurnTx {
 export interface Job extends BurnTx, JobSummary, Deployment {
   id: string;
   createdAt: number;
+  /** Of the request that made it, while tracing is on. */
+  traceparent: string | null;
   /** Of its latest event. */
   sequence: number;
   /** Iris may still have more messages for it. */
@@ -50,10 +53,13 @@ const BLANK = { outcome: null, error: null, ethTxHash: null, attestedAt: null, s
 /** An unknown outcome ranks above `forwarded`, which it must not be reported as. */
 const BEST_TO_WORST: (Outcome | null)[] = ['forwarded', null, 'fallback', 'operator_routed'];
 
+/** Polling ended before Iris had attested everything, so the job cannot be called confirmed. */
+export const isCutShort = ({ pollError }: Job): boolean => pollError === ATTESTATION_TIMEOUT || pollError === CANCELLED;
+
 export function summarize(job: Job, transfers: Transfer[]): JobSummary {
   if (job.incomplete && job.pollError === null) return { ...BLANK, status: job.polls === 0 ? 'pending' : 'polling' };
   const shown = shownTransfer(transfers);
-  if (!shown || (shown.status === 'confirmed' && job.pollError === ATTESTATION_TIMEOUT)) {
+  if (!shown || (shown.status === 'confirmed' && isCutShort(job))) {
     return { ...BLANK, status: 'failed', error: job.pollError };
   }
   const { status, outcome, error, ethTxHash, attestedAt, submittedAt, confirmedAt } = shown;
@@ -82,6 +88,7 @@ export function refreshed(job: Job, transfers: Transfer[], now: number): Job {
 
 /** Posting again restarts a job that timed out, or that found nothing for a router which is no longer ours. */
 export function canRestart(job: Job, deployment: Deployment): boolean {
+  if (job.pollError === CANCELLED) return false;
   if (isSameDeployment(job, deployment)) return job.pollError === ATTESTATION_TIMEOUT;
   return job.attestedAt === null && job.status !== 'confirmed';
 }

@@ -32,7 +32,7 @@ export function legacyTransfer(old: LegacyJob, { deployment, now }: ImportTerms)
   if (!checked.valid) return null;
 
   const transfer = {
-    ...newTransfer({ ...deployment, txHash: old.txHash }, { message, attestation }, checked, now),
+    ...newTransfer({ ...deployment, txHash: old.txHash, traceparent: null }, { message, attestation }, checked, now),
     status,
     error,
     ethTxHash,
@@ -55,6 +55,7 @@ export function importedJob(old: LegacyJob, hasTransfer: boolean, { deployment, 
     confirmedAt: old.confirmedAt,
     chainId: deployment.chainId,
     router: deployment.router,
+    traceparent: null,
     sequence: 0,
     incomplete: false,
     pollingSince: now,

@@ -14,7 +14,7 @@ export interface RelayPolicy {
 
 /** What the chain says of a transfer that has no live try. */
 export type Finding =
-  | { kind: 'ready'; remoteDomain: number | null; xReservePaused: boolean }
+  | { kind: 'ready'; remoteDomain: number | null; xReservePaused: boolean; relayFee: bigint }
   | { kind: 'settled'; settlement: Settlement }
   | { kind: 'wait'; code: WaitCode; reason: string | null }
   | Exclude<RevertMeaning, { kind: 'settled' | 'wait' }>;
@@ -34,6 +34,7 @@ export function planTransfer(transfer: Transfer, finding: Finding, now: number, 
         tries,
         intentKey: intentKeyOf(transfer, tries),
         remoteDomain: finding.remoteDomain,
+        relayFee: finding.relayFee,
         pausedSince: finding.xReservePaused ? (transfer.pausedSince ?? now) : null,
       };
     }

@@ -20,16 +20,13 @@ export const REFUSALS = {
   remote_domain_unregistered: 'xReserve does not know the remote domain, so the deposit would fall back.',
   xreserve_paused: 'xReserve, or this remote domain, is paused.',
   too_many_jobs: 'The relayer takes no new jobs for now.',
-  transmitter_paused: "Transfers are waiting for Circle's contracts to be unpaused.",
-  funds: 'Transfers are waiting for the relayer to be funded.',
+  transmitter_paused: "Circle's transmitter is paused.",
+  paused: 'An operator has paused the relayer.',
+  funds: 'No relayer wallet can pay for the gas.',
+  fee_cap: "Gas costs more than the relayer's cap.",
   budget: "Transfers are waiting for the relayer's gas budget.",
-  fee_cap: 'Transfers are waiting for gas to fall.',
 } as const;
 export type Refusal = keyof typeof REFUSALS;
-
-/** Waits that any new transfer would share. */
-export const SHARED_WAITS = ['transmitter_paused', 'funds', 'budget', 'fee_cap'] as const;
-export type SharedWait = (typeof SHARED_WAITS)[number];
 
 export interface QuoteRequest {
   sourceDomain: number;

@@ -20,6 +20,7 @@ export interface Transfer extends Deployment, Attested {
   nonce: Hex;
   burnTxHash: string;
   amount: bigint;
+  traceparent: string | null;
 
   status: TransferStatus;
   outcome: Outcome | null;
@@ -39,6 +40,10 @@ export interface Transfer extends Deployment, Attested {
   retries: number;
   /** The xReserve domain that the current try deposits to. */
   remoteDomain: number | null;
+  /** What the current try asks for. */
+  relayFee: bigint;
+  /** An operator has exempted it from the spending policy. */
+  released: boolean;
   /** A revert that has yet to be explained. No hash: it was simulated. */
   setback: { reason: string | null; txHash: Hex | null } | null;
   /** Set while Iris must give new bytes. */
@@ -58,7 +63,7 @@ export interface Settlement extends Classification {
 }
 
 export function newTransfer(
-  job: Deployment & { txHash: string },
+  job: Deployment & { txHash: string; traceparent: string | null },
   bytes: Attested,
   { message, burn }: { message: Message; burn: Burn },
   now: number,
@@ -73,6 +78,7 @@ export function newTransfer(
     message: bytes.message,
     attestation: bytes.attestation,
     amount: burn.amount,
+    traceparent: job.traceparent,
     ...UNSETTLED,
     ...AT_REST,
     status: 'attested',
@@ -83,6 +89,8 @@ export function newTransfer(
     tries: 0,
     retries: 0,
     remoteDomain: null,
+    relayFee: 0n,
+    released: false,
     pausedSince: null,
     attestedAt: now,
     submittedAt: null,
@@ -95,6 +103,11 @@ const AT_REST = { waitingFor: null, dueAt: null, setback: null, stale: null };
 
 export const intentKeyOf = (transfer: Transfer, attempt: number): string => `cctp:${transfer.id}:${attempt}`;
 export const transferIdIn = (intentKey: string): Hex => intentKey.split(':')[1] as Hex;
+
+/** The router pays only its caller, and nothing on the operator's route. */
+export function feeEarned({ status, intentKey, outcome, relayFee }: Transfer): bigint {
+  return status === 'confirmed' && intentKey !== null && outcome !== 'operator_routed' ? relayFee : 0n;
+}
 
 export function confirmed(transfer: Transfer, settlement: Settlement, now: number): Transfer {
   return {

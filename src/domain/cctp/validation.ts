@@ -1,4 +1,4 @@
-import { addressToWord, byteLength, checksummed, wordToAddress, ZERO_WORD, type Address, type Hex } from '../hex.js';
+import { addressToWord, byteLength, checksummed, readableWord, ZERO_WORD, type Address, type Hex } from '../hex.js';
 import { BURN_BYTES, MESSAGE_VERSION, parseBurn, parseMessage, versionOf, type Burn, type Message } from './message.js';
 
 export type Validation =
@@ -25,9 +25,7 @@ export function validateMessage(bytes: Hex, ours: { router: Address; tokenMessen
     return invalid(`destinationCaller ${message.destinationCaller} != router or zero`);
   }
   if (burn.mintRecipient !== router) {
-    const address = wordToAddress(burn.mintRecipient);
-    const recipient = address ? checksummed(address) : burn.mintRecipient;
-    return invalid(`mintRecipient ${recipient} != router ${checksummed(ours.router)}`);
+    return invalid(`mintRecipient ${readableWord(burn.mintRecipient)} != router ${checksummed(ours.router)}`);
   }
   // The router's recovery path trusts the body of any attested message, burn or not.
   if (message.recipient !== addressToWord(ours.tokenMessenger)) {

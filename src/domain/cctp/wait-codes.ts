@@ -13,6 +13,7 @@ export const WAIT_CODES = {
   mint_allowance: "The minter's USDC allowance is used up until Circle raises it.",
   retry: 'A try reverted, and the next one is due soon.',
   queue: 'The transfer is ready, and waits for a wallet with room.',
+  paused: 'An operator has paused sending, or is draining every wallet.',
   funds: 'No relayer wallet can pay for the gas.',
   fee_cap: 'Gas costs more than `MAX_FEE_PER_GAS_GWEI`.',
   node_unavailable: 'No Ethereum endpoint gives a usable answer.',

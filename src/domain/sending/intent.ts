@@ -25,9 +25,11 @@ export interface IntentRequest extends Call {
   notAfter: number | null;
   /** A higher estimate ends the intent as `too_costly`. */
   maxGas: bigint | null;
+  /** It goes first, and its pool's budget does not hold it. */
+  unbudgeted: boolean;
 }
 
-export type SenderWait = 'node_unavailable' | 'signer_unavailable' | 'funds' | 'fee_cap' | 'budget';
+export type SenderWait = 'paused' | 'node_unavailable' | 'signer_unavailable' | 'funds' | 'fee_cap' | 'budget';
 export type StopCause = 'withdrawn' | 'expired' | 'invalid';
 
 /** How an intent ends without an execution. */

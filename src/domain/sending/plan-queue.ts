@@ -68,7 +68,7 @@ export function planQueue(
 
   for (const intent of queue) {
     const cost = (intent.gasLimit ?? TRANSFER_GAS) * fees.maxFeePerGas;
-    if (budget && spent + cost > budget.limit) {
+    if (budget && !intent.unbudgeted && spent + cost > budget.limit) {
       shortOf = 'budget';
       // One that a whole day's budget could not pay for must not hold up the rest.
       if (cost > budget.limit) continue;

@@ -35,6 +35,8 @@ export function loadConfig(environment: Environment) {
       port: env.API_PORT,
       requestsPerSecond: env.API_RATE_LIMIT_PER_SECOND,
       trustProxy: env.TRUST_PROXY,
+      adminToken: env.ADMIN_TOKEN ?? null,
+      opsPort: env.OPS_PORT ?? null,
     },
     ethereum: {
       rpc: {
@@ -56,6 +58,7 @@ export function loadConfig(environment: Environment) {
     },
     iris: { url: env.IRIS_API_URL ?? network.irisUrl, timeoutMs: env.IRIS_TIMEOUT_MS },
     webhook: env.WEBHOOK_URL ? { url: env.WEBHOOK_URL, secrets: env.WEBHOOK_SECRET ?? [] } : null,
+    retentionDays: env.RETENTION_DAYS ?? null,
     transmitter: env.TRANSMITTER_ADDRESS,
     cctp: {
       deployment: {
@@ -109,6 +112,7 @@ function secretsOf(env: Variables): string[] {
     ...(env.RELAYER_PRIVATE_KEY ?? []).map((key) => key.slice(2)),
     ...env.ETHEREUM_RPC_URL.flatMap(secretsInUrl),
     ...database,
+    env.ADMIN_TOKEN ?? '',
     ...(env.WEBHOOK_URL ? [env.WEBHOOK_URL] : []),
     ...(env.WEBHOOK_SECRET ?? []),
     env.RELAYER_KEYSTORE_PASSWORD ?? '',
@@ -117,7 +121,12 @@ function secretsOf(env: Variables): string[] {
 
 function warningsAbout(env: Variables): string[] {
   const unguarded = env.MIN_AMOUNT === 0n && env.RELAY_FEE === 0n && env.DAILY_GAS_BUDGET_ETH === undefined;
-  return !env.IS_TESTNET && unguarded
-    ? ['Mainnet with no MIN_AMOUNT, RELAY_FEE or DAILY_GAS_BUDGET_ETH: anyone can make this relayer pay for dust']
-    : [];
+  const warnings: string[] = [];
+  if (!env.IS_TESTNET && unguarded) {
+    warnings.push(
+      'Mainnet with no MIN_AMOUNT, RELAY_FEE or DAILY_GAS_BUDGET_ETH: anyone can make this relayer pay for dust',
+    );
+  }
+  if (env.ADMIN_TOKEN && env.ADMIN_TOKEN.length < 16) warnings.push('ADMIN_TOKEN is short enough to be guessed');
+  return warnings;
 }

@@ -62,6 +62,8 @@ function unmetNeeds(texts: Texts, environment: Environment): string[] {
   }
   if (texts.RELAYER_KEYSTORE && !texts.RELAYER_KEYSTORE_PASSWORD) problems.push(missing('RELAYER_KEYSTORE_PASSWORD'));
   if (texts.WEBHOOK_URL && !texts.WEBHOOK_SECRET) problems.push(missing('WEBHOOK_SECRET'));
+  if (texts.OPS_PORT && Number(texts.OPS_PORT) === Number(texts.API_PORT ?? 3000))
+    problems.push('OPS_PORT: expected another port than API_PORT');
   // A private cluster would be lost with the container.
   if (environment.XRELAY_IN_CONTAINER && !texts.DATABASE_URL) problems.push(missing('DATABASE_URL'));
   return problems;

@@ -22,6 +22,8 @@ function list<Item>(read: (text: string) => Item | undefined) {
 export const text = z.string();
 export const texts = value('a comma-separated list', list(String));
 
+export const token = value('printable ASCII with no spaces', (word) => (/^[!-~]+$/.test(word) ? word : undefined));
+
 export const flag = value('true or false', (word) => (word === 'true' ? true : word === 'false' ? false : undefined));
 
 function readInteger(digits: string, min: number, max: number): number | undefined {

@@ -142,14 +142,25 @@ const spending = {
     .describe('How long a transfer waits for a paused xReserve before it falls back.'),
 };
 
-const telemetry = {
+const operations = {
+  ADMIN_TOKEN: is.token
+    .optional()
+    .describe('The bearer token of `/admin` and the console. Unset, `/admin` does not exist.'),
+  OPS_PORT: is
+    .integer(1, MAX_PORT)
+    .optional()
+    .describe('Moves `/admin`, `/console` and `/metrics` to a port of their own.'),
+  RETENTION_DAYS: is
+    .integer(1, 36_500)
+    .optional()
+    .describe('Prunes junk jobs and final signed bytes after this long. Never a transfer. Unset keeps all.'),
   LOG_LEVEL: is
     .oneOf(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
     .prefault('info')
     .describe('Logs are JSON lines on stdout, or readable ones on a terminal.'),
 };
 
-export const VARIABLE_GROUPS = { network, wallets, storage, api, attestation, sending, spending, telemetry };
+export const VARIABLE_GROUPS = { network, wallets, storage, api, attestation, sending, spending, operations };
 
 export const variables = z.object({
   ...network,
@@ -159,7 +170,7 @@ export const variables = z.object({
   ...attestation,
   ...sending,
   ...spending,
-  ...telemetry,
+  ...operations,
 });
 
 export type Variables = z.output<typeof variables>;
@@ -173,4 +184,5 @@ export const SECRETS: VariableName[] = [
   'DATABASE_URL',
   'WEBHOOK_URL',
   'WEBHOOK_SECRET',
+  'ADMIN_TOKEN',
 ];

@@ -3,12 +3,16 @@ import { messageOf } from '../../application/errors.js';
 import { printable } from '../../domain/text.js';
 import { parseJson, type HttpClient, type HttpReply } from '../http-client.js';
 import { redactor, secretsInUrl } from '../telemetry/redact.js';
-import { EndpointDown, isThrottle, RpcRefusal } from './rpc-error.js';
+import { EndpointDown, isThrottle, revertOf, RpcRefusal } from './rpc-error.js';
 
 const envelope = z.object({
   result: z.unknown().optional(),
   error: z.object({ code: z.unknown().optional(), message: z.string(), data: z.unknown().optional() }).nullish(),
 });
+
+/** A revert is `ok`: the node did its job. */
+export const RPC_RESULTS = ['ok', 'refused', 'throttled', 'unavailable'] as const;
+export type RpcResult = (typeof RPC_RESULTS)[number];
 
 /**
  * JSON-RPC to one node. ethers' provider is not used: it caches reads, retries by itself,
@@ -24,12 +28,25 @@ export class RpcEndpoint {
     readonly alias: string,
     url: string,
     private readonly http: HttpClient,
+    private readonly count: (result: RpcResult) => void,
   ) {
     this.url = new URL(url);
     this.redact = redactor([...secretsInUrl(url), this.url.username, this.url.hostname]);
   }
 
   async call<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {
+    try {
+      const result = await this.request(method, params, schema);
+      this.count('ok');
+      return result;
+    } catch (error) {
+      if (error instanceof RpcRefusal) this.count(revertOf(error.body) ? 'ok' : 'refused');
+      else this.count(error instanceof EndpointDown && error.throttled ? 'throttled' : 'unavailable');
+      throw error;
+    }
+  }
+
+  private async request<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {
     const what = `${method} on ${this.alias}`;
     const reply = await this.post(what, { jsonrpc: '2.0', id: this.nextId++, method, params });
     if (reply.status === 429) throw new EndpointDown(`${what}: rate limited`, true);

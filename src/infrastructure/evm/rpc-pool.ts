@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { Misconfigured, Unavailable } from '../../application/errors.js';
 import type { Logger } from '../../application/runtime.js';
+import type { Meter } from '../../application/telemetry.js';
 import { HttpClient } from '../http-client.js';
 import { MonitoredEndpoint } from './endpoint-health.js';
-import { RpcEndpoint } from './rpc-endpoint.js';
+import { RPC_RESULTS, RpcEndpoint, type RpcResult } from './rpc-endpoint.js';
 import { revertOf, RpcRefusal } from './rpc-error.js';
 
 const MAX_RPC_REPLY_BYTES = 64 * 1024 * 1024;
@@ -14,6 +15,7 @@ export interface RpcPoolOptions {
   urls: string[];
   timeoutMs: number;
   intervalMs: number;
+  meter?: Meter;
 }
 
 /** One chain's endpoints. Calls go to the first that is well; an idle pool makes no call at all. */
@@ -22,13 +24,24 @@ export class RpcPool {
   private readonly http: HttpClient;
   private readonly endpoints: MonitoredEndpoint[];
 
-  constructor({ chainId, urls, timeoutMs, intervalMs }: RpcPoolOptions, log: Logger) {
+  constructor({ chainId, urls, timeoutMs, intervalMs, meter }: RpcPoolOptions, log: Logger) {
     this.chainId = chainId;
     this.http = new HttpClient({ timeoutMs, maxReplyBytes: MAX_RPC_REPLY_BYTES });
     const health = { chainId, intervalMs, compareHeads: urls.length > 1, log };
-    this.endpoints = urls.map(
-      (url, index) => new MonitoredEndpoint(new RpcEndpoint(`RPC endpoint ${index + 1}`, url, this.http), health),
+    const count = meter?.counter(
+      'xrelay_rpc_requests_total',
+      'JSON-RPC calls, by endpoint in failover order and by result',
+      {
+        chain_id: [String(chainId)],
+        endpoint: urls.map((_url, index) => String(index + 1)),
+        result: RPC_RESULTS,
+      },
     );
+    this.endpoints = urls.map((url, index) => {
+      const counted = (result: RpcResult) =>
+        count?.({ chain_id: String(chainId), endpoint: String(index + 1), result });
+      return new MonitoredEndpoint(new RpcEndpoint(`RPC endpoint ${index + 1}`, url, this.http, counted), health);
+    });
   }
 
   async call<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {

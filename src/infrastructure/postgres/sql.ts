@@ -15,3 +15,6 @@ export function batch(records: object[]): string {
 export const toDate = (ms: number | null): Date | null => (ms === null ? null : new Date(ms));
 export const toMs = (date: Date | null): number | null => date?.getTime() ?? null;
 export const toBigInt = (text: string | null): bigint | null => (text === null ? null : BigInt(text));
+
+/** SQL for a timestamp as the domain holds it. */
+export const epochMs = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::bigint`;

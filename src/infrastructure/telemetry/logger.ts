@@ -1,3 +1,4 @@
+import { isSpanContextValid, trace } from '@opentelemetry/api';
 import { pino, type Level } from 'pino';
 import type { Logger } from '../../application/runtime.js';
 import { redactor } from './redact.js';
@@ -14,9 +15,19 @@ export async function createLogger(level: Level | 'silent', secrets: string[]): 
     ? (await import('pino-pretty')).build({ sync: true, ignore: 'pid,hostname' })
     : pino.destination({ sync: true });
   const logger = pino(
-    { level, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
+    {
+      level,
+      mixin: traceFields,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+    },
     stream,
   );
   const at = (severity: Level) => (message: string) => logger[severity](redact(message));
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error'), fatal: at('fatal') };
+}
+
+function traceFields(): object {
+  const span = trace.getActiveSpan()?.spanContext();
+  return span && isSpanContextValid(span) ? { trace_id: span.traceId, span_id: span.spanId } : {};
 }

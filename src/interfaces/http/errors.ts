@@ -2,7 +2,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import { ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { messageOf, TryLater } from '../../application/errors.js';
+import { Conflict, messageOf, NotFound, TryLater } from '../../application/errors.js';
 import type { Logger } from '../../application/runtime.js';
 import { printable } from '../../domain/text.js';
 
@@ -39,6 +39,8 @@ export class ErrorFilter implements ExceptionFilter {
 }
 
 function statusOf(error: unknown): number {
+  if (error instanceof NotFound) return 404;
+  if (error instanceof Conflict) return 409;
   if (error instanceof TryLater) return 503;
   if (error instanceof HttpException) return error.getStatus();
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;

@@ -7,6 +7,7 @@ export function openApiDocument(app: INestApplication): OpenAPIObject {
     .setTitle('xrelay')
     .setDescription('Relays CCTP transfers to the XReserveRouter on Ethereum, and says where each one is.')
     .setVersion(VERSION)
+    .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'ADMIN_TOKEN' })
     .build();
   // A handler's name is its operation id, and so a function's name in every generated client.
   const document = SwaggerModule.createDocument(app, header, { operationIdFactory: (_controller, handler) => handler });

@@ -11,3 +11,21 @@ export function documentedCodes<Code extends string>(id: string, meanings: Recor
     .join('\n');
   return z.enum(Object.keys(meanings) as [Code, ...Code[]]).meta({ id, description });
 }
+
+export const time = z.string().meta({ format: 'date-time' });
+/** An integer that can pass 2^53. */
+export const units = z.string().regex(/^\d+$/);
+
+const INVALID_LIMIT = 'Invalid limit: expected 1 to 200';
+const INVALID_CURSOR = 'Invalid cursor: expected the nextCursor of a page';
+
+export const paging = {
+  cursor: z
+    .string(INVALID_CURSOR)
+    .regex(/^\d{1,18}$/, INVALID_CURSOR)
+    .optional(),
+  limit: integerParameter(z.int(INVALID_LIMIT).min(1, INVALID_LIMIT).max(200, INVALID_LIMIT)).default(50),
+};
+
+export const pageOf = (id: string, item: z.ZodType) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() }).meta({ id });

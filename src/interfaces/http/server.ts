@@ -2,19 +2,22 @@ import rateLimit from '@fastify/rate-limit';
 import { BadRequestException, HttpException, StandardSchemaValidationPipe } from '@nestjs/common';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { SwaggerModule } from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from '../../application/runtime.js';
 import { ErrorFilter, MAX_BODY_BYTES } from './errors.js';
 import { openApiDocument } from './openapi.js';
+import { guardOperations, PROBES } from './operations.js';
 
 export interface ApiOptions {
   /** For each IP address; 0 for no limit. */
   requestsPerSecond: number;
   trustProxy: boolean | string[];
+  adminToken: string | null;
+  opsPort: number | null;
 }
 
-/** A throttled probe would restart a healthy pod. */
-const UNLIMITED = ['/health/live', '/health/ready'];
+/** Machines call these on a schedule: a throttled probe would restart a healthy pod, and their spans are noise. */
+export const ROUTINE = [...PROBES, '/metrics'];
 
 export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyAdapter {
   const errors = new ErrorFilter(log);
@@ -28,7 +31,13 @@ export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyA
     routerOptions: { maxParamLength: 16_384 },
     frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) => errors.send(error, reply),
   });
-  adapter.getInstance().removeContentTypeParser('text/plain');
+  const server = adapter.getInstance<FastifyInstance>();
+  const parseJson = server.getDefaultJsonParser('error', 'error');
+  server.removeAllContentTypeParsers();
+  // Many clients name JSON on every POST, even on an action that has no body.
+  server.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body: string, done) =>
+    body === '' ? done(null) : void parseJson(request, body, done),
+  );
   return adapter;
 }
 
@@ -38,10 +47,11 @@ export async function configureHttp(app: NestFastifyApplication, options: ApiOpt
     await app.register(rateLimit, {
       max: options.requestsPerSecond,
       timeWindow: 1000,
-      allowList: (request) => UNLIMITED.includes(request.routeOptions.url ?? ''),
+      allowList: (request) => ROUTINE.includes(request.routeOptions.url ?? ''),
       errorResponseBuilder: () => new HttpException('Too many requests', 429),
     });
   }
+  guardOperations(app.getHttpAdapter().getInstance(), options);
   app.useGlobalFilters(new ErrorFilter(log));
   app.useGlobalPipes(
     new StandardSchemaValidationPipe({ exceptionFactory: ([first]) => new BadRequestException(first?.message) }),

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { SchedulerRegistry } from '@nestjs/schedule';
 import type { Leases } from '../../application/leases.js';
 import type { Logger } from '../../application/runtime.js';
@@ -27,7 +28,11 @@ export class Loops {
     this.running = this.specs.map((spec) => {
       const loop = new Loop(spec, this.leases, this.log);
       this.scheduler.addInterval(spec.name, loop.ticker);
-      this.wakeups.onWake(spec.name, () => loop.wake());
+      // Bound here, or a pass would run in the trace of whichever request woke it.
+      this.wakeups.onWake(
+        spec.name,
+        AsyncResource.bind(() => loop.wake()),
+      );
       loop.wake();
       return loop;
     });

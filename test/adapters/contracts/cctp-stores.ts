@@ -141,7 +141,16 @@ export function cctpStoresContract(open) {
   describe('UnitOfWork', () => {
     const transfer = aTransfer();
     const call = { to: DEPLOYMENT.router, data: '0x', accessList: [] };
-    const intent = { ...call, key: 'key', chainId: 1, pool: 'cctp', priority: 1n, notAfter: null, maxGas: null };
+    const intent = {
+      ...call,
+      key: 'key',
+      chainId: 1,
+      pool: 'cctp',
+      priority: 1n,
+      notAfter: null,
+      maxGas: null,
+      unbudgeted: false,
+    };
 
     async function write(tx) {
       await tx.jobs.create(burn(1), DEPLOYMENT, T0);

@@ -17,7 +17,17 @@ export const fees = (maxFeePerGas, maxPriorityFeePerGas) => ({ maxFeePerGas, max
 
 export function aRequest(key, changes = {}) {
   const call = { to: '0xc0', data: '0x01', accessList: [] };
-  return { key, chainId: 1, pool: 'relay', ...call, priority: 0n, notAfter: null, maxGas: null, ...changes };
+  return {
+    key,
+    chainId: 1,
+    pool: 'relay',
+    ...call,
+    priority: 0n,
+    notAfter: null,
+    maxGas: null,
+    unbudgeted: false,
+    ...changes,
+  };
 }
 
 export function anIntent(key, changes = {}) {

@@ -97,6 +97,12 @@ export class EvmRouter implements Router {
     return (await readWord(this.rpc, contract, 'isRemoteDomainRegistered', [remoteDomain])) !== ZERO_WORD;
   }
 
+  async isTransmitterPaused(): Promise<boolean> {
+    await this.facts();
+    const word = await readWord(this.rpc, { address: this.transmitter, abi: TRANSMITTER_ABI }, 'paused');
+    return word !== null && word !== ZERO_WORD;
+  }
+
   async isXReservePaused(remoteDomain: number): Promise<boolean> {
     const { xReserve } = await this.facts();
     if (!xReserve) return false;

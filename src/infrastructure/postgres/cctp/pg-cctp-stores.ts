@@ -1,10 +1,12 @@
 import type { CctpStores } from '../../../application/cctp/context.js';
 import type { Wakeups } from '../../../application/runtime.js';
 import type { Database } from '../database.js';
+import { PgAdminLog } from '../pg-admin-log.js';
 import { PgIntents } from '../sending/pg-intents.js';
 import { PgCooldownStore } from './pg-cooldown-store.js';
 import { PgEventStore } from './pg-event-store.js';
 import { PgFeeStore } from './pg-fee-store.js';
+import { PgJobIndex } from './pg-job-index.js';
 import { PgJobStore } from './pg-job-store.js';
 import { PgTransferStore } from './pg-transfer-store.js';
 
@@ -16,11 +18,14 @@ export function pgCctpStores(database: Database, wakeups: Wakeups, webhooks: boo
       transfers: new PgTransferStore(db),
       events: new PgEventStore(db, webhooks),
       intents: new PgIntents(db),
+      adminLog: new PgAdminLog(db),
     })),
     jobs: new PgJobStore(manager),
     transfers: new PgTransferStore(manager),
     events: new PgEventStore(manager, webhooks),
     fees: new PgFeeStore(manager),
+    index: new PgJobIndex(manager),
+    adminLog: new PgAdminLog(manager),
     cooldown: new PgCooldownStore(manager),
   };
 }

@@ -14,12 +14,17 @@ export class PgJobStore implements JobStore {
     this.table = new EntityTable(db, JobEntity);
   }
 
-  async create({ sourceDomain, txHash }: BurnTx, { chainId, router }: Deployment, now: number): Promise<boolean> {
+  async create(
+    { sourceDomain, txHash }: BurnTx,
+    { chainId, router }: Deployment,
+    now: number,
+    traceparent: string | null,
+  ): Promise<boolean> {
     const created = await rows(
       this.db,
-      `INSERT INTO cctp_job (source_domain, tx_hash, chain_id, router, created_at, polling_since, next_poll_at)
-       VALUES ($1, $2, $3, $4, $5, $5, $5) ON CONFLICT (tx_hash, source_domain) DO NOTHING RETURNING 1`,
-      [sourceDomain, txHash, chainId, router, toDate(now)],
+      `INSERT INTO cctp_job (source_domain, tx_hash, chain_id, router, created_at, polling_since, next_poll_at, traceparent)
+       VALUES ($1, $2, $3, $4, $5, $5, $5, $6) ON CONFLICT (tx_hash, source_domain) DO NOTHING RETURNING 1`,
+      [sourceDomain, txHash, chainId, router, toDate(now), traceparent],
     );
     return created.length > 0;
   }

@@ -1,8 +1,8 @@
 import type { EntityManager } from 'typeorm';
 import type { TransferStore } from '../../../application/cctp/stores.js';
 import type { Deployment } from '../../../domain/cctp/deployment.js';
-import { SHARED_WAITS, type SharedWait } from '../../../domain/cctp/quote.js';
 import type { Transfer } from '../../../domain/cctp/transfer.js';
+import type { WaitCode } from '../../../domain/cctp/wait-codes.js';
 import type { Hex } from '../../../domain/hex.js';
 import { EntityTable } from '../entity-table.js';
 import { rows, toDate } from '../sql.js';
@@ -71,14 +71,9 @@ export class PgTransferStore implements TransferStore {
     return this.table.select(sql, [chainId, router, toDate(pausedAfter), remoteDomain]);
   }
 
-  async sharedWait({ chainId, router }: Deployment): Promise<SharedWait | null> {
-    const [found] = await rows<{ code: SharedWait }>(
-      this.db,
-      `SELECT waiting_for->>'code' AS code FROM cctp_transfer
-       WHERE ${OURS} AND status IN ('attested', 'submitted') AND waiting_for->>'code' = ANY($3) LIMIT 1`,
-      [chainId, router, SHARED_WAITS],
-    );
-    return found?.code ?? null;
+  async anyWaitsFor({ chainId, router }: Deployment, code: WaitCode): Promise<boolean> {
+    const sql = `SELECT FROM cctp_transfer WHERE ${OURS} AND status IN ('attested', 'submitted') AND waiting_for->>'code' = $3 LIMIT 1`;
+    return (await rows(this.db, sql, [chainId, router, code])).length > 0;
   }
 
   lock(ids: Hex[]): Promise<Transfer[]> {

@@ -2,6 +2,7 @@ import { sender } from './1-sender.js';
 import { cctp } from './2-cctp.js';
 import { eventsAndFees } from './3-events-and-fees.js';
 import { imports } from './4-imports.js';
+import { operations } from './5-operations.js';
 
 /** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
-export const MIGRATIONS = [sender, cctp, eventsAndFees, imports];
+export const MIGRATIONS = [sender, cctp, eventsAndFees, imports, operations];

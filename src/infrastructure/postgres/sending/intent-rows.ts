@@ -1,5 +1,5 @@
 import type { Intent } from '../../../domain/sending/intent.js';
-import { toBigInt } from '../sql.js';
+import { epochMs, toBigInt } from '../sql.js';
 
 /** An intent as JSON, which cannot hold a bigint. */
 export type IntentJson = Omit<Intent, 'priority' | 'maxGas' | 'gasLimit'> & {
@@ -8,14 +8,12 @@ export type IntentJson = Omit<Intent, 'priority' | 'maxGas' | 'gasLimit'> & {
   gasLimit: string | null;
 };
 
-export const epochMs = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::bigint`;
-
 /** Of `sender_intent i`. */
 export const INTENT_JSON = `json_build_object(
   'key', i.key, 'chainId', i.chain_id, 'pool', i.pool, 'to', i.target, 'data', i.data, 'accessList', i.access_list,
   'priority', i.priority::text, 'notAfter', ${epochMs('i.not_after')}, 'maxGas', i.max_gas::text,
   'state', i.state, 'ending', i.ending, 'stop', i.stop, 'gasLimit', i.gas_limit::text,
-  'retryAt', ${epochMs('i.retry_at')}, 'waitingFor', i.waiting_for)`;
+  'retryAt', ${epochMs('i.retry_at')}, 'waitingFor', i.waiting_for, 'unbudgeted', i.unbudgeted)`;
 
 export function toIntent(json: IntentJson): Intent {
   return { ...json, priority: BigInt(json.priority), maxGas: toBigInt(json.maxGas), gasLimit: toBigInt(json.gasLimit) };

@@ -1,8 +1,8 @@
 import type { IntentQueue, OpenWork, QueuedChange, Waiters } from '../../../application/sending/sender-store.js';
 import type { Intent, SenderWait } from '../../../domain/sending/intent.js';
 import type { Database } from '../database.js';
-import { batch, rows, toDate } from '../sql.js';
-import { epochMs, INTENT_JSON, toIntent, type IntentJson } from './intent-rows.js';
+import { batch, epochMs, rows, toDate } from '../sql.js';
+import { INTENT_JSON, toIntent, type IntentJson } from './intent-rows.js';
 
 /** With $1 the chain and $2 the time. */
 const QUEUED = `i.chain_id = $1 AND i.state = 'queued'`;
@@ -30,7 +30,7 @@ export class PgIntentQueue implements IntentQueue {
     const found = await this.query<{ intent: IntentJson }>(
       `SELECT ${INTENT_JSON} AS intent FROM (
          SELECT * FROM sender_intent i WHERE ${QUEUED} AND ${DUE} AND i.pool = $3
-         ORDER BY i.priority DESC, i.position LIMIT $4) i`,
+         ORDER BY i.unbudgeted DESC, i.priority DESC, i.position LIMIT $4) i`,
       now,
       pool,
       limit,

@@ -12,9 +12,10 @@ export class PgIntents implements Intents {
   async submit(requests: IntentRequest[], now: number): Promise<void> {
     if (requests.length === 0) return;
     await this.db.query(
-      `INSERT INTO sender_intent (key, chain_id, pool, target, data, access_list, priority, not_after, max_gas, created_at)
+      `INSERT INTO sender_intent (key, chain_id, pool, target, data, access_list, priority, not_after, max_gas,
+         unbudgeted, created_at)
        SELECT *, $2 FROM jsonb_to_recordset($1) AS r (key text, "chainId" bigint, pool text, "to" text, data text,
-         "accessList" jsonb, priority numeric, "notAfter" timestamptz, "maxGas" numeric)
+         "accessList" jsonb, priority numeric, "notAfter" timestamptz, "maxGas" numeric, unbudgeted boolean)
        ON CONFLICT (key) DO NOTHING`,
       [batch(requests.map((request) => ({ ...request, notAfter: toDate(request.notAfter) }))), toDate(now)],
     );

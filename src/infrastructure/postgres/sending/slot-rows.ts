@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { Attempt, Receipt, Slot } from '../../../domain/sending/slot.js';
-import { batch, rows, toDate } from '../sql.js';
-import { epochMs, INTENT_JSON, toIntent, type IntentJson } from './intent-rows.js';
+import { batch, epochMs, rows, toDate } from '../sql.js';
+import { INTENT_JSON, toIntent, type IntentJson } from './intent-rows.js';
 
 type Amounts = 'gasLimit' | 'maxFeePerGas' | 'maxPriorityFeePerGas';
 type AttemptJson = Omit<Attempt, Amounts> & Record<Amounts, string>;

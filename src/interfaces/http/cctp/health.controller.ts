@@ -2,7 +2,7 @@ import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
-import { JOB_STATUSES } from '../../../domain/cctp/job.js';
+import { presentCounts } from './presenters.js';
 import { health, unhealthy } from './schemas.js';
 
 @ApiTags('operations')
@@ -16,11 +16,7 @@ export class HealthController {
   @ApiResponse({ status: 500, description: 'It does not', standardSchema: unhealthy })
   async getHealth(@Res({ passthrough: true }) reply: FastifyReply) {
     try {
-      const counts = await this.relays.counts();
-      return {
-        status: 'healthy',
-        jobs: Object.fromEntries(JOB_STATUSES.map((status) => [status, counts[status] ?? 0])),
-      };
+      return { status: 'healthy', jobs: presentCounts(await this.relays.counts()) };
     } catch {
       void reply.status(500);
       return { status: 'unhealthy' };

@@ -6,7 +6,7 @@ import { ROUTER_VARIANTS } from '../../../domain/cctp/forward-params.js';
 import { REFUSALS, SPEEDS, type QuoteRequest } from '../../../domain/cctp/quote.js';
 import { checksummed } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
-import { documentedCodes, integerParameter } from '../schemas.js';
+import { documentedCodes, integerParameter, units } from '../schemas.js';
 import { sourceDomainParameter } from './schemas.js';
 
 const INVALID_AMOUNT = "Invalid amount: expected a whole number above zero, in USDC's smallest unit";
@@ -26,8 +26,6 @@ const quoteQuery = z.object({
   ),
   speed: speed.default('standard'),
 });
-
-const units = z.string().regex(/^\d+$/);
 
 const quote = z
   .object({

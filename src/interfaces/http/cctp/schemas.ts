@@ -4,7 +4,7 @@ import { JOB_STATUSES } from '../../../domain/cctp/job.js';
 import { OUTCOMES } from '../../../domain/cctp/outcome.js';
 import { TRANSFER_STATUSES } from '../../../domain/cctp/transfer.js';
 import { WAIT_CODES } from '../../../domain/cctp/wait-codes.js';
-import { documentedCodes, integerParameter } from '../schemas.js';
+import { documentedCodes, integerParameter, time } from '../schemas.js';
 
 const INVALID_DOMAIN = 'Invalid sourceDomain';
 const INVALID_HASH = 'Invalid txHash format';
@@ -38,7 +38,6 @@ export const relayRequest = z
 
 export const jobQuery = z.object({ sourceDomain: sourceDomainParameter.optional() });
 
-const time = z.string().meta({ format: 'date-time' });
 const jobStatus = z.enum(JOB_STATUSES).meta({ id: 'JobStatus' });
 const outcome = z.enum(OUTCOMES).nullable();
 
@@ -61,13 +60,13 @@ export const relayJob = z
   })
   .meta({ id: 'RelayJob' });
 
-const waitCode = documentedCodes('WaitCode', WAIT_CODES);
+export const waitCode = documentedCodes('WaitCode', WAIT_CODES);
 
 export const waitingFor = z
   .object({ code: waitCode, detail: z.string().nullable(), since: time, expectedBy: time.nullable() })
   .meta({ id: 'WaitingFor' });
 
-const transfer = z
+export const transfer = z
   .object({
     transferId: z.string().describe("The router's key for it: keccak256 of the packed source domain and nonce"),
     status: z.enum(TRANSFER_STATUSES).meta({ id: 'TransferStatus' }),
@@ -83,7 +82,6 @@ export const relayTransfers = z
   .object({ waitingFor: waitingFor.nullable(), transfers: z.array(transfer) })
   .meta({ id: 'RelayTransfers' });
 
-export const health = z
-  .object({ status: z.literal('healthy'), jobs: z.record(jobStatus, z.int()) })
-  .meta({ id: 'Health' });
+export const jobCounts = z.record(jobStatus, z.int());
+export const health = z.object({ status: z.literal('healthy'), jobs: jobCounts }).meta({ id: 'Health' });
 export const unhealthy = z.object({ status: z.literal('unhealthy') }).meta({ id: 'Unhealthy' });

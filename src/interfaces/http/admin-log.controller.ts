@@ -1,0 +1,46 @@
+import { Get, Inject, Query } from '@nestjs/common';
+import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { z } from 'zod';
+import type { AdminAction, AdminLog } from '../../application/admin-log.js';
+import { iso } from '../../application/iso.js';
+import { AdminController } from './operations.js';
+import { pageOf, paging, time } from './schemas.js';
+
+export const ADMIN_LOG = Symbol('AdminLog');
+
+export const adminAction = z
+  .object({
+    at: time,
+    action: z.string(),
+    target: z.string(),
+    detail: z.string().nullable(),
+    from: z.string().describe("The caller's IP address"),
+  })
+  .meta({ id: 'AdminAction' });
+
+export const presentAction = ({ at, action, target, detail, from }: AdminAction) => ({
+  at: iso(at),
+  action,
+  target,
+  detail,
+  from,
+});
+
+const query = z.object(paging);
+
+@AdminController('actions')
+export class AdminLogController {
+  constructor(@Inject(ADMIN_LOG) private readonly log: AdminLog) {}
+
+  @Get()
+  @ApiOperation({ summary: 'What operators have done, newest first' })
+  @ApiResponse({
+    status: 200,
+    description: 'A page of actions',
+    standardSchema: pageOf('AdminActionPage', adminAction),
+  })
+  async listAdminActions(@Query({ schema: query }) page: z.infer<typeof query>) {
+    const { items, nextCursor } = await this.log.list(page);
+    return { items: items.map(presentAction), nextCursor };
+  }
+}

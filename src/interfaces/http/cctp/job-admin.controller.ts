@@ -1,0 +1,78 @@
+import { applyDecorators, Get, HttpCode, Ip, Param, Post, Query } from '@nestjs/common';
+import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { z } from 'zod';
+import { InspectJobs } from '../../../application/cctp/inspect-jobs.js';
+import { OperateJobs } from '../../../application/cctp/operate-jobs.js';
+import { ReadRelays } from '../../../application/cctp/read-relays.js';
+import type { JobAction } from '../../../domain/cctp/operator-actions.js';
+import { ApiError } from '../errors.js';
+import { AdminController } from '../operations.js';
+import { pageOf } from '../schemas.js';
+import { presentListing, presentOverview, presentTimeline } from './admin-presenters.js';
+import { jobListing, jobTimeline, overview, searchQuery } from './admin-schemas.js';
+import { ApiJobErrors, findJob, type JobQuery } from './find-job.js';
+import { jobQuery } from './schemas.js';
+
+const AnswersWithTimeline = (summary: string) =>
+  applyDecorators(
+    HttpCode(200),
+    ApiOperation({ summary }),
+    ApiResponse({ status: 200, description: 'The job as it is now', standardSchema: jobTimeline }),
+    ApiJobErrors(),
+  );
+const ActsOnJob = (summary: string) =>
+  applyDecorators(AnswersWithTimeline(summary), ApiError(409, "The job's state does not allow it"));
+
+@AdminController()
+export class JobAdminController {
+  constructor(
+    private readonly relays: ReadRelays,
+    private readonly inspect: InspectJobs,
+    private readonly operate: OperateJobs,
+  ) {}
+
+  @Get('overview')
+  @ApiOperation({ summary: 'What is waiting and why, and the last hour' })
+  @ApiResponse({ status: 200, description: 'The overview', standardSchema: overview })
+  async getOverview() {
+    return presentOverview(await this.inspect.overview());
+  }
+
+  @Get('jobs')
+  @ApiOperation({ summary: 'Search jobs, newest first' })
+  @ApiResponse({ status: 200, description: 'A page of jobs', standardSchema: pageOf('JobPage', jobListing) })
+  @ApiError(400, 'A field is invalid; the error names it')
+  async searchJobs(@Query({ schema: searchQuery }) { q, ...filter }: z.infer<typeof searchQuery>) {
+    const { items, nextCursor } = await this.inspect.search({ ...filter, text: q === '' ? undefined : q });
+    return { items: items.map(presentListing), nextCursor };
+  }
+
+  @Get('jobs/:txHash')
+  @AnswersWithTimeline("A job's timeline, with its amounts, fees and every attempt")
+  async getJobTimeline(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery) {
+    return presentTimeline(await this.inspect.timeline(await findJob(this.relays, txHash, query)));
+  }
+
+  @Post('jobs/:txHash/retry')
+  @ActsOnJob('Start a failed job again, with its retries restored')
+  retryJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+    return this.act('retry', txHash, query, from);
+  }
+
+  @Post('jobs/:txHash/release')
+  @ActsOnJob('Exempt a held job from the spending policy, or let it fall back from a paused xReserve')
+  releaseJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+    return this.act('release', txHash, query, from);
+  }
+
+  @Post('jobs/:txHash/cancel')
+  @ActsOnJob('Fail an unfinished job as `cancelled`. A transaction already sent may still win, and confirm it')
+  cancelJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+    return this.act('cancel', txHash, query, from);
+  }
+
+  private async act(action: JobAction, txHash: string, query: JobQuery, from: string) {
+    const job = await this.operate.run(action, await findJob(this.relays, txHash, query), from);
+    return presentTimeline(await this.inspect.timeline(job));
+  }
+}

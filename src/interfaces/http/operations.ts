@@ -1,0 +1,53 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { applyDecorators, Controller, NotFoundException, UnauthorizedException } from '@nestjs/common';
+import { ApiBearerAuth, ApiTags } from '@nestjs/swagger';
+import type { FastifyInstance } from 'fastify';
+import { ApiError } from './errors.js';
+
+export const PROBES = ['/health/live', '/health/ready'];
+const OPERATIONS = /^\/(admin|console|metrics)(\/|$)/;
+
+/** Routes under `/admin`. The token is checked by `guardOperations`, before the body is even read. */
+export const AdminController = (path = '') =>
+  applyDecorators(
+    Controller(`admin/${path}`),
+    ApiTags('admin'),
+    ApiBearerAuth(),
+    ApiError(401, 'A missing or wrong token'),
+  );
+
+// Hashed, because timingSafeEqual needs equal lengths and the token's must not show either.
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** By the route that matched, never by the URL, which has many spellings. */
+export function guardOperations(
+  server: FastifyInstance,
+  { adminToken, opsPort }: { adminToken: string | null; opsPort: number | null },
+): void {
+  const expected = adminToken === null ? null : digest(adminToken);
+  server.addHook('preParsing', (request, reply, payload, done) => {
+    const route = request.routeOptions.url ?? '';
+    const onOpsPort = request.socket.localPort === opsPort;
+    if (opsPort !== null && !PROBES.includes(route) && OPERATIONS.test(route) !== onOpsPort) {
+      return done(new NotFoundException(`Cannot ${request.method} ${request.url}`));
+    }
+    if (route.startsWith('/admin')) {
+      const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+      if (!expected || !timingSafeEqual(digest(token), expected)) {
+        void reply.header('www-authenticate', 'Bearer');
+        return done(new UnauthorizedException('Missing or wrong admin token'));
+      }
+      void reply.header('cache-control', 'no-store');
+    }
+    done(null, payload);
+  });
+}
+
+/** A second listener for the same routes, between which `guardOperations` divides them. */
+export async function listenForOperations(server: FastifyInstance, host: string, port: number): Promise<Server> {
+  const listener = createServer((request, response) => server.routing(request, response));
+  await once(listener.listen(port, host), 'listening');
+  return listener;
+}

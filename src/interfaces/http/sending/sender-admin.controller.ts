@@ -1,0 +1,129 @@
+import { applyDecorators, Body, Get, HttpCode, Ip, Param, Post, Put } from '@nestjs/common';
+import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { formatUnits, parseUnits } from 'ethers';
+import { z } from 'zod';
+import { isoOrNull } from '../../../application/iso.js';
+import { OperateSender } from '../../../application/sending/operate-sender.js';
+import { ReadWallets } from '../../../application/sending/read-wallets.js';
+import { checksummed, toHex } from '../../../domain/hex.js';
+import { ApiError } from '../errors.js';
+import { AdminController } from '../operations.js';
+import { time, units } from '../schemas.js';
+
+const INVALID_CAP = 'Invalid maxFeePerGasGwei: expected a number above zero with at most 9 decimals, or null';
+
+const feeCapRequest = z
+  .object(
+    {
+      maxFeePerGasGwei: z
+        .union([z.number(), z.string()], INVALID_CAP)
+        .transform(String)
+        .refine((gwei) => /^\d{1,9}(\.\d{1,9})?$/.test(gwei) && Number(gwei) > 0, INVALID_CAP)
+        .transform((gwei) => parseUnits(gwei, 'gwei'))
+        .nullable()
+        .describe('Null returns to MAX_FEE_PER_GAS_GWEI'),
+    },
+    'Request body must be a JSON object',
+  )
+  .meta({ id: 'FeeCapRequest' });
+
+const wallet = z
+  .object({
+    address: z.string(),
+    pool: z.string().nullable().describe('Null when its key is no longer configured'),
+    balanceWei: units.nullable().describe('Null, like the next two, while the node does not answer'),
+    nonce: z.int().nullable(),
+    relaysRemaining: z.number().nullable().describe('At the present gas price'),
+    inFlight: z.int(),
+    stuck: z.int().describe('In flight for longer than FEE_BUMP_AFTER_MS'),
+    oldestInFlightAt: time.nullable(),
+    draining: z.boolean(),
+  })
+  .meta({ id: 'Wallet' });
+
+const senderStatus = z
+  .object({
+    chainId: z.int(),
+    paused: z.boolean(),
+    maxFeePerGasGwei: z.string().describe('The cap in force'),
+    configuredMaxFeePerGasGwei: z.string(),
+    gasPriceGwei: z.string().nullable(),
+    wallets: z.array(wallet),
+  })
+  .meta({ id: 'SenderStatus' });
+
+const gwei = (wei: bigint): string => formatUnits(wei, 'gwei').replace(/\.0$/, '');
+
+const AnswersWithStatus = (summary: string) =>
+  applyDecorators(
+    HttpCode(200),
+    ApiOperation({ summary }),
+    ApiResponse({ status: 200, description: 'The sender as it is now', standardSchema: senderStatus }),
+  );
+
+@AdminController()
+export class SenderAdminController {
+  constructor(
+    private readonly wallets: ReadWallets,
+    private readonly operate: OperateSender,
+  ) {}
+
+  @Get('wallets')
+  @AnswersWithStatus('The wallets, the fee cap, and whether sending is paused')
+  async getWallets(): Promise<z.infer<typeof senderStatus>> {
+    const { chainId, controls, configuredMaxFeePerGas, market, wallets } = await this.wallets.run();
+    return {
+      chainId,
+      paused: controls.paused,
+      maxFeePerGasGwei: gwei(controls.maxFeePerGas ?? configuredMaxFeePerGas),
+      configuredMaxFeePerGasGwei: gwei(configuredMaxFeePerGas),
+      gasPriceGwei: market && gwei((market.baseFee ?? 0n) + market.tip),
+      wallets: wallets.map(({ address, account, callsRemaining, oldestInFlightAt, ...rest }) => ({
+        address: checksummed(address),
+        balanceWei: account && String(account.balance),
+        nonce: account?.nonce ?? null,
+        relaysRemaining: callsRemaining,
+        oldestInFlightAt: isoOrNull(oldestInFlightAt),
+        ...rest,
+      })),
+    };
+  }
+
+  @Post('pause')
+  @AnswersWithStatus('Sign no new relay. Those in flight are seen through, and jobs are still accepted')
+  async pauseSending(@Ip() from: string) {
+    await this.operate.setPaused(true, from);
+    return this.getWallets();
+  }
+
+  @Post('resume')
+  @AnswersWithStatus('End a pause')
+  async resumeSending(@Ip() from: string) {
+    await this.operate.setPaused(false, from);
+    return this.getWallets();
+  }
+
+  @Post('wallets/:address/drain')
+  @AnswersWithStatus('Give a wallet no new work, so that its key can be retired. No ETH is moved')
+  @ApiError(404, 'Wallet not found')
+  async drainWallet(@Param('address') address: string, @Ip() from: string) {
+    await this.operate.setDraining(toHex(address), true, from);
+    return this.getWallets();
+  }
+
+  @Post('wallets/:address/resume')
+  @AnswersWithStatus('Give a drained wallet work again')
+  @ApiError(404, 'Wallet not found')
+  async resumeWallet(@Param('address') address: string, @Ip() from: string) {
+    await this.operate.setDraining(toHex(address), false, from);
+    return this.getWallets();
+  }
+
+  @Put('fee-cap')
+  @AnswersWithStatus('Set the fee cap, for every replica and across restarts')
+  @ApiError(400, 'The cap is invalid')
+  async setFeeCap(@Body({ schema: feeCapRequest }) body: z.infer<typeof feeCapRequest>, @Ip() from: string) {
+    await this.operate.setFeeCap(body.maxFeePerGasGwei, from);
+    return this.getWallets();
+  }
+}
