@@ -30,6 +30,7 @@ export const aJob = (changes = {}) => ({
   id: '1',
   sourceDomain: 6,
   txHash: word(0xb0b),
+  traceparent: null,
   ...DEPLOYMENT,
   createdAt: T0,
   incomplete: true,
