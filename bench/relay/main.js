@@ -25,13 +25,12 @@ const PARTS = {
   },
   async api() {
     const { memory, ...routes } = await apiRates();
-    for (const [route, { xrelay, bare }] of Object.entries(routes)) {
-      show(
-        route.toUpperCase(),
-        `${xrelay.toFixed(0)}/s, ${((100 * xrelay) / bare).toFixed(0)}% of bare Fastify's ${bare.toFixed(0)}/s`,
-      );
+    const share = (part, whole) => `${part.toFixed(0)}/s, ${((100 * part) / whole).toFixed(0)}% of`;
+    for (const [route, { xrelay, traced, bare }] of Object.entries(routes)) {
+      show(route.toUpperCase(), `${share(xrelay, bare)} bare Fastify's ${bare.toFixed(0)}/s`);
+      show('  traced', `${share(traced, xrelay)} untraced`);
     }
-    show('', `peak memory ${memory.toFixed(0)} MB`);
+    show('Peak memory', `${memory.xrelay.toFixed(0)} MB, and ${memory.traced.toFixed(0)} MB traced`);
   },
 };
 

@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { Pool } from 'undici';
 import { startPrivateCluster } from '#dist/infrastructure/postgres/cluster/private-cluster.js';
 import { startFaultProxy } from '#dist/sandbox/fault-proxy/index.js';
@@ -25,7 +26,12 @@ export async function onStage(measure) {
       const service = keep(await startService({ ...world.env(), ...settings, ...env }), (part) => part.stop());
       return { service, api: connect(service.url) };
     };
-    return await measure({ world, proxy, serve, connect, databaseUrl: cluster.url });
+    const createDatabase = async (name) => {
+      const client = await new pg.Client(cluster.url).connect();
+      await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
+      return new URL(name, cluster.url).href;
+    };
+    return await measure({ world, proxy, serve, connect, keep, createDatabase });
   } finally {
     for (const end of endings.reverse()) await end();
   }
