@@ -111,6 +111,23 @@ describe('a transfer that someone else settles', () => {
     expect(await sent()).toMatchObject([{ hash: ethTxHash }]);
   });
 
+  test('is confirmed even after we have failed it', async () => {
+    const { world, api, proxy } = await startRig({ MAX_RETRIES: '1' });
+    await world.admin.breakRouters();
+    const burn = world.fabricate();
+    await api.post(burn);
+    await api.reaches(burn, 'failed');
+    await world.admin.breakRouters(false);
+    const theirs = await world.outsider.callRouter(burn);
+    await api.reaches(burn, {
+      status: 'confirmed',
+      outcome: 'forwarded',
+      ethTxHash: theirs.transactionHash,
+      error: null,
+    });
+    expect(proxy.transactions).toEqual([]);
+  });
+
   test('includes our own past, when the database is restored from an older dump', async () => {
     const { world, start, databaseUrl, sent, expectRelayedOnce } = await createRig();
     const { api, service } = await start({ MAX_IN_FLIGHT_PER_WALLET: '2' });

@@ -45,7 +45,7 @@ export async function recordAnswers(context: CctpContext, answers: Answer[]): Pr
     const late = entries.filter(({ jobId, transfer }) => cancelled.includes(jobId) && added.has(transfer.id));
     await saveChanges(
       tx,
-      { transfers: late.map(({ transfer }) => ({ before: transfer, after: failed(transfer, CANCELLED) })) },
+      { transfers: late.map(({ transfer }) => ({ before: transfer, after: failed(transfer, CANCELLED, now) })) },
       now,
     );
     return { added, transfers, jobs };

@@ -1,9 +1,10 @@
 import {
   holdForPause,
+  isOnlyWatched,
   planTransfer,
   postponed,
   recheckSettlement,
-  watchHeldTry,
+  watchForClaim,
 } from '../../domain/cctp/plan-transfer.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Call, IntentRequest } from '../../domain/sending/intent.js';
@@ -50,10 +51,10 @@ export class SubmitTransfers {
       if (before.status === 'confirmed') {
         return { before, after: recheckSettlement(before, await examiner.settlementOf(before), clock.now(), relaying) };
       }
-      if (before.intentKey) {
+      if (isOnlyWatched(before)) {
         const claimed = await examiner.ifSettled(before);
         const settlement = claimed?.kind === 'settled' ? claimed.settlement : null;
-        return { before, after: watchHeldTry(before, settlement, clock.now(), relaying) };
+        return { before, after: watchForClaim(before, settlement, clock.now(), relaying) };
       }
       const { finding, call } = await examiner.examine(before);
       return { before, after: planTransfer(before, finding, clock.now(), relaying), call };

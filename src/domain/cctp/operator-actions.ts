@@ -36,7 +36,7 @@ export function actOnTransfer(action: JobAction, transfer: Transfer, now: number
     case 'retry':
       return transfer.status === 'failed' ? { ...requeued(transfer, now), error: null, retries: 0 } : transfer;
     case 'cancel':
-      return isOpen(transfer) ? { ...failed(transfer, CANCELLED), ethTxHash: null } : transfer;
+      return isOpen(transfer) ? { ...failed(transfer, CANCELLED, now), ethTxHash: null } : transfer;
     case 'release':
       if (!isHeld(transfer)) return transfer;
       // Agreeing to pay for a transfer is not agreeing to let it fall back, nor the other way round.

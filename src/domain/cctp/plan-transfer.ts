@@ -20,6 +20,7 @@ export type Finding =
   | Exclude<RevertMeaning, { kind: 'settled' | 'wait' }>;
 
 const HOUR_MS = 3_600_000;
+const FAILED_WATCH_MS = 30 * 24 * HOUR_MS;
 
 /** The transfer's next state. A new `intentKey` in it asks for a new try. */
 export function planTransfer(transfer: Transfer, finding: Finding, now: number, policy: RelayPolicy): Transfer {
@@ -47,7 +48,11 @@ export function planTransfer(transfer: Transfer, finding: Finding, now: number, 
       return { ...hold(transfer, 'reattestation', finding.reason, now, policy), stale };
     }
     case 'final':
-      return failed(transfer, finding.reason === NONCE_USED ? NONCE_USED : describeRevert(transfer, finding.reason));
+      return failed(
+        transfer,
+        finding.reason === NONCE_USED ? NONCE_USED : describeRevert(transfer, finding.reason),
+        now,
+      );
     case 'unexplained':
       return spendRetry(transfer, describeRevert(transfer, finding.reason), now, policy);
   }
@@ -56,22 +61,27 @@ export function planTransfer(transfer: Transfer, finding: Finding, now: number, 
 /** An outage says nothing about the transfer: it keeps all that it knew, and asks again. */
 export function postponed(transfer: Transfer, detail: string, now: number, policy: RelayPolicy): Transfer {
   if (transfer.status === 'confirmed') return { ...transfer, dueAt: recheckAt(transfer.confirmedAt, now, policy) };
-  if (transfer.intentKey) return watchHeldTry(transfer, null, now, policy);
+  if (isOnlyWatched(transfer)) return watchForClaim(transfer, null, now, policy);
   const waitingFor = waitFor(transfer.waitingFor, 'node_unavailable', detail, now);
   return { ...transfer, waitingFor, dueAt: recheckAt(waitingFor.since, now, policy) };
 }
 
-/** While the sender cannot afford a try, the user may relay the transfer themselves. */
-export function watchHeldTry(
+/** We can do nothing for a transfer that has failed, or whose try the sender holds. Its user may relay it themselves. */
+export const isOnlyWatched = ({ status, intentKey }: Transfer): boolean => status === 'failed' || intentKey !== null;
+
+export function watchForClaim(
   transfer: Transfer,
   settlement: Settlement | null,
   now: number,
   policy: RelayPolicy,
 ): Transfer {
   // If the settling transaction is our own, the sender is about to say so.
-  const isOurs = transfer.ethTxHash !== null && settlement?.txHash === transfer.ethTxHash;
+  const isOurs =
+    transfer.intentKey !== null && transfer.ethTxHash !== null && settlement?.txHash === transfer.ethTxHash;
   if (settlement && !isOurs) return settledByAnother(transfer, settlement, now, policy);
-  return { ...transfer, dueAt: now + backoff(now - (transfer.waitingFor?.since ?? now), policy.intervalMs, HOUR_MS) };
+  const waited = now - (transfer.waitingFor?.since ?? transfer.attestedAt);
+  const over = transfer.status === 'failed' && waited > FAILED_WATCH_MS;
+  return { ...transfer, dueAt: over ? null : now + backoff(waited, policy.intervalMs, HOUR_MS) };
 }
 
 /** A fallback cannot be undone, so a pause is given time to end. Null once that time is up. */
@@ -118,7 +128,7 @@ function hold(transfer: Transfer, code: WaitCode, detail: string | null, now: nu
 
 function spendRetry(transfer: Transfer, error: string, now: number, policy: RelayPolicy): Transfer {
   const retries = transfer.retries + 1;
-  if (retries >= policy.maxRetries) return { ...failed(transfer, error), retries };
+  if (retries >= policy.maxRetries) return { ...failed(transfer, error, now), retries };
   const dueAt = now + Math.min(policy.intervalMs * 2 ** transfer.retries, Math.max(policy.intervalMs, 60_000));
   return { ...hold(transfer, 'retry', error, now, policy), error, retries, dueAt };
 }

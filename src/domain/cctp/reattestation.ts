@@ -23,5 +23,5 @@ export function afterServing(transfer: Transfer, bytes: Attested, now: number, p
   // An expired burn is sure to be signed again. A refused signature is final once Iris has no other.
   const patienceMs = stale.reason === EXPIRED ? policy.pendingTimeoutMs : stale.refused ? 0 : policy.timeoutMs;
   const hopeless = stale.askedAt !== null && now - stale.since >= patienceMs;
-  return hopeless ? failed(transfer, `Gas estimation failed: ${stale.reason}`) : transfer;
+  return hopeless ? failed(transfer, `Gas estimation failed: ${stale.reason}`, now) : transfer;
 }

@@ -124,8 +124,9 @@ export function confirmed(transfer: Transfer, settlement: Settlement, now: numbe
   };
 }
 
-export function failed(transfer: Transfer, error: string): Transfer {
-  return { ...transfer, ...AT_REST, status: 'failed', error, intentKey: null };
+/** Still due, because anyone may yet settle it. */
+export function failed(transfer: Transfer, error: string, now: number): Transfer {
+  return { ...transfer, ...AT_REST, status: 'failed', error, intentKey: null, dueAt: now };
 }
 
 /** Back in the submitter's hands, with no try of its own. */

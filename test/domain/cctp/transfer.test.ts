@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { followReport } from '../../../src/domain/cctp/follow-report.js';
-import { planTransfer, postponed, recheckSettlement } from '../../../src/domain/cctp/plan-transfer.js';
+import { planTransfer, postponed, recheckSettlement, watchForClaim } from '../../../src/domain/cctp/plan-transfer.js';
 import { afterRequest, afterServing, needsRequest } from '../../../src/domain/cctp/reattestation.js';
 import { transferIdIn } from '../../../src/domain/cctp/transfer.js';
 import { aTransfer, check, DAY, HOUR, MINUTE, POLLING, T0, word } from './builders.js';
@@ -53,7 +53,7 @@ describe('planning a transfer', () => {
     ['a mined revert', follow(submitted, REVERTED), FINAL, `Tx reverted: ${TX}`],
     ['a spent nonce', fresh, { kind: 'final', reason: 'Nonce already used' }, 'Nonce already used'],
   ])('fails at once on %s that is final', (_name, transfer, finding, error) => {
-    expect(plan(transfer, finding)).toMatchObject({ status: 'failed', error, dueAt: null, waitingFor: null });
+    expect(plan(transfer, finding)).toMatchObject({ status: 'failed', error, dueAt: T0, waitingFor: null });
   });
 
   it('fails on the third unexplained revert, waiting longer after each', () => {
@@ -243,10 +243,19 @@ it('never strands a transfer, repeats a key, or fails without a revert, in any h
         }
         const { status, intentKey, dueAt, outcome, confirmedAt, retries } = transfer;
         const owners = [intentKey, dueAt].filter((owner) => owner !== null).length;
-        expect([retries, owners]).toEqual([unexplained, status === 'failed' ? 0 : 1]);
+        expect([retries, owners]).toEqual([unexplained, 1]);
         expect([outcome !== null, confirmedAt !== null]).toEqual([status === 'confirmed', status === 'confirmed']);
         if (status === 'failed') return;
       }
     }),
   );
+});
+
+it('watches a failed transfer for a claim, at least hourly, for thirty days', () => {
+  const HOUR = 60 * MINUTE;
+  const dead = plan(fresh, FINAL);
+  const watchedAt = (now, settlement = null) => watchForClaim(dead, settlement, now, POLICY);
+  expect(watchedAt(T0 + 29 * 24 * HOUR)).toMatchObject({ status: 'failed', dueAt: T0 + (29 * 24 + 1) * HOUR });
+  expect(watchedAt(T0 + 31 * 24 * HOUR)).toMatchObject({ status: 'failed', dueAt: null });
+  expect(watchedAt(T0 + HOUR, SETTLEMENT)).toMatchObject({ status: 'confirmed', error: null });
 });
