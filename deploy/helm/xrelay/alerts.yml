@@ -1,0 +1,230 @@
+# The one copy of the alerts. It is here because a chart can read only its own files; docker-compose.yml mounts it.
+#
+# Every selector has job="xrelay", which the chart replaces. Gauges repeat on every replica and take max; counters take
+# sum. Dust (below_minimum) and junk hashes (burn_not_found) wait by design, so their age raises nothing.
+groups:
+  - name: xrelay-service
+    rules:
+      - alert: XrelayDown
+        expr: max by (job) (up{job="xrelay"}) == 0 or absent(up{job="xrelay"})
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of xrelay answers
+          runbook_url: docs/runbook.md#xrelaydown
+
+      - alert: XrelayReplicaUnhealthy
+        expr: |
+          max by (job, instance) (
+            (up{job="xrelay"} == 0 and on (job) up{job="xrelay"} == 1)
+            or (xrelay_database_up{job="xrelay"} == 0 and on (job) xrelay_database_up{job="xrelay"} == 1)
+            or changes(process_start_time_seconds{job="xrelay"}[30m]) > 3
+          )
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} is down, keeps restarting or has lost the database'
+          runbook_url: docs/runbook.md#xrelayreplicaunhealthy
+
+      - alert: XrelayDatabaseDown
+        expr: max by (job) (xrelay_database_up{job="xrelay"}) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica can use PostgreSQL
+          runbook_url: docs/runbook.md#xrelaydatabasedown
+
+      - alert: XrelayNodeDown
+        expr: max by (job, chain_id) (xrelay_node_up{job="xrelay"}) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No RPC endpoint of chain {{ $labels.chain_id }} answers
+          runbook_url: docs/runbook.md#xrelaynodedown
+
+      # "refused" is an answer, such as a revert, and does not count.
+      - alert: XrelayRpcEndpointFailing
+        expr: |
+          sum by (job, chain_id, endpoint) (rate(xrelay_rpc_requests_total{job="xrelay", result=~"throttled|unavailable"}[10m]))
+          / sum by (job, chain_id, endpoint) (rate(xrelay_rpc_requests_total{job="xrelay"}[10m])) > 0.25
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: RPC endpoint {{ $labels.endpoint }} of chain {{ $labels.chain_id }} fails {{ $value | humanizePercentage }} of calls
+          runbook_url: docs/runbook.md#xrelayrpcendpointfailing
+
+      # One cool-down after a 429 lasts five minutes, and is over before this fires.
+      - alert: XrelayIrisDown
+        expr: |
+          max by (job) (xrelay_waiting_jobs{job="xrelay", reason=~"attestation|burn_not_found|iris_unavailable"}) > 0
+          unless sum by (job) (increase(xrelay_iris_requests_total{job="xrelay", result=~"ok|not_found"}[5m])) > 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Jobs wait for Iris, which has given no answer for 15 minutes
+          runbook_url: docs/runbook.md#xrelayirisdown
+
+      # increase() extrapolates, so "three or more" is written as over 2.5.
+      - alert: XrelayIrisRateLimited
+        expr: sum by (job) (increase(xrelay_iris_requests_total{job="xrelay", result="rate_limited"}[1h])) > 2.5
+        labels: { severity: warning }
+        annotations:
+          summary: Iris keeps rate-limiting xrelay
+          runbook_url: docs/runbook.md#xrelayirisratelimited
+
+      - alert: XrelayWebhooksLate
+        expr: max by (job) (xrelay_webhook_oldest_seconds{job="xrelay"}) > 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A webhook has been undelivered for {{ $value | humanizeDuration }}
+          runbook_url: docs/runbook.md#xrelaywebhookslate
+
+  - name: xrelay-wallets
+    rules:
+      - alert: XrelayWalletLow
+        expr: |
+          max by (job, chain_id, wallet) (xrelay_wallet_balance_eth{job="xrelay"}) < 0.1
+          unless max by (job, chain_id, wallet) (xrelay_wallet_draining{job="xrelay"}) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Wallet {{ $labels.wallet }} holds under 0.1 ETH
+          runbook_url: docs/runbook.md#xrelaywalletlow
+
+      - alert: XrelayRunwayShort
+        expr: |
+          sum by (job) (
+            max by (job, chain_id, wallet) (xrelay_wallet_relays_remaining{job="xrelay"})
+            unless max by (job, chain_id, wallet) (xrelay_wallet_draining{job="xrelay"}) == 1
+          ) < sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome!="failed"}[6h]))
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: The wallets pay for {{ $value }} more relays, fewer than the last six hours had
+          runbook_url: docs/runbook.md#xrelayrunwayshort
+
+      - alert: XrelayOutOfFunds
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="funds"}) > 300
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for a wallet that can pay
+          runbook_url: docs/runbook.md#xrelayoutoffunds
+
+      - alert: XrelaySignerDown
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="signer_unavailable"}) > 300
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for a signature
+          runbook_url: docs/runbook.md#xrelaysignerdown
+
+      # Either half alone can be normal: a busy wallet often has a slow nonce, and "mining" includes CONFIRMATIONS.
+      - alert: XrelayTransactionStuck
+        expr: |
+          max by (job, chain_id, wallet) (xrelay_wallet_stuck_nonces{job="xrelay"}) > 0
+          and on (job) max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="mining"}) > 600
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Wallet {{ $labels.wallet }} has transactions that are not being mined
+          runbook_url: docs/runbook.md#xrelaytransactionstuck
+
+      - alert: XrelayFeeCapReached
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="fee_cap"}) > 1800
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for gas to fall under the cap
+          runbook_url: docs/runbook.md#xrelayfeecapreached
+
+      - alert: XrelayBudgetSpent
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="budget"}) > 900
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for the daily gas budget
+          runbook_url: docs/runbook.md#xrelaybudgetspent
+
+      - alert: XrelayLeftPaused
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="paused"}) > 1800
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for an operator to resume sending
+          runbook_url: docs/runbook.md#xrelayleftpaused
+
+  - name: xrelay-transfers
+    rules:
+      # A released transfer joins the queue with its whole age, so age alone is not enough.
+      - alert: XrelayQueueStalled
+        expr: |
+          max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason=~"queue|retry|node_unavailable"}) > 900
+          unless max by (job) (xrelay_node_up{job="xrelay"}) == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: A transfer that is ready has not been sent for {{ $value | humanizeDuration }}
+          runbook_url: docs/runbook.md#xrelayqueuestalled
+
+      # A burn on Linea takes up to 32 hours.
+      - alert: XrelayAttestationOverdue
+        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="attestation"}) > 36 * 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A burn has waited {{ $value | humanizeDuration }} for its attestation
+          runbook_url: docs/runbook.md#xrelayattestationoverdue
+
+      - alert: XrelayBlockedByCircle
+        expr: max by (job, reason) (xrelay_oldest_wait_seconds{job="xrelay", reason=~"transmitter_paused|mint_allowance|reattestation"}) > 1800
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: A transfer has waited {{ $value | humanizeDuration }} for {{ $labels.reason }}
+          runbook_url: docs/runbook.md#xrelayblockedbycircle
+
+      # Early, because a fallback follows after FALLBACK_HOLD_MS and cannot be undone.
+      - alert: XrelayXReservePaused
+        expr: max by (job) (xrelay_waiting_jobs{job="xrelay", reason="xreserve_paused"}) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: xReserve is paused, and transfers will fall back unless it resumes
+          runbook_url: docs/runbook.md#xrelayxreservepaused
+
+      # Only "info", because a stranger's burn can cause it.
+      - alert: XrelayTransferHeld
+        expr: max by (job, reason) (xrelay_oldest_wait_seconds{job="xrelay", reason=~"gas_limit|blacklisted|other_router"}) > 3600
+        for: 1m
+        labels: { severity: info }
+        annotations:
+          summary: A transfer has been held {{ $value | humanizeDuration }} for {{ $labels.reason }}
+          runbook_url: docs/runbook.md#xrelaytransferheld
+
+      # Junk hashes and invalid messages never become transfers, so they do not count.
+      - alert: XrelayTransferFailed
+        expr: sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome="failed"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: An attested transfer has failed in the last hour
+          runbook_url: docs/runbook.md#xrelaytransferfailed
+
+      - alert: XrelayOperatorRouted
+        expr: sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome="operator_routed"}[1h])) > 0
+        labels: { severity: info }
+        annotations:
+          summary: A user's USDC went to the operator wallet in the last hour
+          runbook_url: docs/runbook.md#xrelayoperatorrouted
+
+      - alert: XrelayFallingBack
+        expr: |
+          sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome="fallback"}[1h])) > 2.5
+          and sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome="fallback"}[1h]))
+          > sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome="forwarded"}[1h]))
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: More transfers fall back than reach xReserve
+          runbook_url: docs/runbook.md#xrelayfallingback

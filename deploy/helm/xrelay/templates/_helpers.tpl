@@ -1,0 +1,83 @@
+{{/* Short enough for the longest suffix, "-migrate", within Kubernetes' 63 characters. */}}
+{{- define "xrelay.name" -}}
+{{- ternary .Release.Name (printf "%s-xrelay" .Release.Name) (contains "xrelay" .Release.Name) | trunc 55 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "xrelay.release" -}}
+app.kubernetes.io/name: xrelay
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "xrelay.labels" -}}
+{{ include "xrelay.release" . }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
+{{- end }}
+
+{{/* The component keeps the migration's pod out of the Services and the disruption budget. */}}
+{{- define "xrelay.replicas" -}}
+{{ include "xrelay.release" . }}
+app.kubernetes.io/component: server
+{{- end }}
+
+{{/* What the replicas' pods and the migration's have in common. */}}
+{{- define "xrelay.pod" -}}
+# A Service named "api" in the namespace would otherwise set API_PORT=tcp://...
+enableServiceLinks: false
+automountServiceAccountToken: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  seccompProfile:
+    type: RuntimeDefault
+{{- with .Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- range $field, $value := pick .Values "serviceAccountName" "nodeSelector" "tolerations" "affinity" }}
+{{- if $value }}
+{{ dict $field $value | toYaml }}
+{{- end }}
+{{- end }}
+{{- with .Values.extraVolumes }}
+volumes: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "xrelay.container" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+resources: {{- toYaml .Values.resources | nindent 2 }}
+envFrom:
+  - secretRef:
+      name: {{ quote .Values.existingSecret }}
+env:
+  - name: API_HOST
+    value: 0.0.0.0
+  - name: API_PORT
+    value: "3000"
+  - name: OPS_PORT
+    value: {{ quote .Values.opsPort }}
+  {{- range $name, $value := .Values.env }}
+  {{- if has $name (list "API_HOST" "API_PORT" "OPS_PORT") }}
+  {{- fail (printf "env.%s is set by the chart: use service.port or opsPort" $name) }}
+  {{- end }}
+  {{- if has $name (list "DATABASE_URL" "ETHEREUM_RPC_URL" "RELAYER_PRIVATE_KEY" "RELAYER_KEYSTORE_PASSWORD" "WEBHOOK_URL" "WEBHOOK_SECRET" "ADMIN_TOKEN") }}
+  {{- fail (printf "env.%s is a secret: put it in existingSecret" $name) }}
+  {{- end }}
+  - name: {{ quote $name }}
+    value: {{ quote $value }}
+  {{- end }}
+{{- with .Values.extraVolumeMounts }}
+volumeMounts: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,344 @@
+# promtool test rules deploy/prometheus/alerts.test.yml
+#
+# Each story lists all that fires, first while nothing should, then when exactly one alert should. A sample is a minute.
+rule_files: [../helm/xrelay/alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: dust and junk hashes wait for a week, and Iris is idle or knows nothing
+    interval: 1m
+    input_series:
+      - &up { series: 'up{job="xrelay", instance="a"}', values: 1x400 }
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="below_minimum"}
+        values: 604800+60x120
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="burn_not_found"}
+        values: 604800+60x120
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="below_minimum"}
+        values: 5000x120
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="burn_not_found"}
+        values: 0x50 5000x70
+      - series: xrelay_iris_requests_total{job="xrelay", instance="a", result="not_found"}
+        values: 0x50 0+1800x70
+    promql_expr_test:
+      - { eval_time: 45m, expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})', exp_samples: [] }
+      - { eval_time: 120m, expr: *firing, exp_samples: [] }
+
+  - name: one replica stops, and soon the other
+    interval: 1m
+    input_series:
+      - series: up{job="xrelay", instance="a"}
+        values: 1x10 0x50
+      - series: up{job="xrelay", instance="b"}
+        values: 1x20 0x40
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 28m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDown"}', value: 1 }] }
+
+  - name: the targets disappear
+    interval: 1m
+    input_series:
+      - series: up{job="xrelay", instance="a"}
+        values: 1x10 stale
+    promql_expr_test:
+      - { eval_time: 13m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDown"}', value: 1 }] }
+
+  - name: one replica of two stays down
+    interval: 1m
+    input_series:
+      - *up
+      - series: up{job="xrelay", instance="b"}
+        values: 1x10 0x50
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayReplicaUnhealthy"}', value: 1 }] }
+
+  - name: one restart is a deployment, and many are a crash loop
+    interval: 1m
+    input_series:
+      - *up
+      - series: process_start_time_seconds{job="xrelay", instance="a"}
+        values: 0x10 600x30 2400+60x60
+    promql_expr_test:
+      - { eval_time: 40m, expr: *firing, exp_samples: [] }
+      - { eval_time: 70m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayReplicaUnhealthy"}', value: 1 }] }
+
+  - name: one replica of two stays without the database
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_database_up{job="xrelay", instance="a"}
+        values: 1x60
+      - series: xrelay_database_up{job="xrelay", instance="b"}
+        values: 0x60
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayReplicaUnhealthy"}', value: 1 }] }
+
+  - name: one replica loses the database, then both
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_database_up{job="xrelay", instance="a"}
+        values: 0x30
+      - series: xrelay_database_up{job="xrelay", instance="b"}
+        values: 1x10 0x20
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 15m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDatabaseDown"}', value: 1 }] }
+
+  - name: the node blinks, then stays down, which is one alert
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_node_up{job="xrelay", instance="a", chain_id="1"}
+        values: 1 0 0 0 1x5 0x60
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="node_unavailable"}
+        values: 0x10 0+60x60
+    promql_expr_test:
+      - { eval_time: 3m, expr: *firing, exp_samples: [] }
+      - { eval_time: 50m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayNodeDown"}', value: 1 }] }
+
+  - name: reverts are answers, and throttling is not
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_rpc_requests_total{job="xrelay", instance="a", chain_id="1", endpoint="1", result="refused"}
+        values: 0+9x120
+      - series: xrelay_rpc_requests_total{job="xrelay", instance="a", chain_id="1", endpoint="1", result="ok"}
+        values: 0+1x120
+      - series: xrelay_rpc_requests_total{job="xrelay", instance="a", chain_id="1", endpoint="2", result="ok"}
+        values: 0+5x120
+      - series: xrelay_rpc_requests_total{job="xrelay", instance="a", chain_id="1", endpoint="2", result="throttled"}
+        values: 0x45 0+5x75
+    promql_expr_test:
+      - { eval_time: 45m, expr: *firing, exp_samples: [] }
+      - { eval_time: 90m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayRpcEndpointFailing"}', value: 1 }] }
+
+  - name: Iris has one cool-down, then stays silent
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="iris_unavailable"}
+        values: 3x60
+      - series: xrelay_iris_requests_total{job="xrelay", instance="a", result="ok"}
+        values: 0+1x5 5x5 6+1x10 16x40
+      - series: xrelay_iris_requests_total{job="xrelay", instance="a", result="error"}
+        values: 0+1x60
+    promql_expr_test:
+      - { eval_time: 12m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayIrisDown"}', value: 1 }] }
+
+  - name: Iris rate-limits once, then each replica again
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_iris_requests_total{job="xrelay", instance="a", result="rate_limited"}
+        values: 0x5 1x20 2x60
+      - series: xrelay_iris_requests_total{job="xrelay", instance="b", result="rate_limited"}
+        values: 0x40 1x45
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 50m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayIrisRateLimited"}', value: 1 }] }
+
+  - name: a webhook stays undelivered
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_webhook_oldest_seconds{job="xrelay", instance="a"}
+        values: 0+60x90
+    promql_expr_test:
+      - { eval_time: 55m, expr: *firing, exp_samples: [] }
+      - { eval_time: 70m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayWebhooksLate"}', value: 1 }] }
+
+  - name: a wallet falls under 0.1 ETH, beside an empty one that is drained
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_wallet_balance_eth{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+        values: 0.1x20 0.099x20
+      - series: xrelay_wallet_balance_eth{job="xrelay", instance="b", chain_id="1", wallet="0xA"}
+        values: 0.1x20 0.099x20
+      - series: xrelay_wallet_balance_eth{job="xrelay", instance="a", chain_id="1", wallet="0xB"}
+        values: 0x40
+      - series: xrelay_wallet_draining{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+        values: 0x40
+      - series: xrelay_wallet_draining{job="xrelay", instance="a", chain_id="1", wallet="0xB"}
+        values: 1x40
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayWalletLow"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: XrelayWalletLow
+        exp_alerts:
+          - exp_labels: { severity: warning, job: xrelay, chain_id: '1', wallet: '0xA' }
+            exp_annotations:
+              summary: Wallet 0xA holds under 0.1 ETH
+              runbook_url: docs/runbook.md#xrelaywalletlow
+
+  - name: two replicas see one wallet, and both spend it
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+        values: 200x180
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="b", chain_id="1", wallet="0xA"}
+        values: 200x180
+      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="forwarded"}
+        values: 0+1x180
+      - series: xrelay_relays_total{job="xrelay", instance="b", outcome="forwarded"}
+        values: 0+1x180
+    promql_expr_test:
+      - { eval_time: 90m, expr: *firing, exp_samples: [] }
+      - { eval_time: 140m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayRunwayShort"}', value: 1 }] }
+
+  - name: no wallet can pay
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="funds"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 4m, expr: *firing, exp_samples: [] }
+      - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayOutOfFunds"}', value: 1 }] }
+
+  - name: the signer fails
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="signer_unavailable"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 4m, expr: *firing, exp_samples: [] }
+      - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelaySignerDown"}', value: 1 }] }
+
+  - name: a busy wallet has slow nonces, then one that stays
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+        values: 1x90
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="mining"}
+        values: 50x30 60+60x60
+    promql_expr_test:
+      - { eval_time: 30m, expr: *firing, exp_samples: [] }
+      - { eval_time: 50m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTransactionStuck"}', value: 1 }] }
+
+  - name: a gas spike lasts
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="fee_cap"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayFeeCapReached"}', value: 1 }] }
+
+  - name: the budget stays spent
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="budget"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayBudgetSpent"}', value: 1 }] }
+
+  - name: a pause is forgotten
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="paused"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayLeftPaused"}', value: 1 }] }
+
+  - name: an old transfer is released and sent, and later the queue stops
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_node_up{job="xrelay", instance="a", chain_id="1"}
+        values: 1x90
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="queue"}
+        values: 0 86400 86460 0x10 0+60x60
+    promql_expr_test:
+      - { eval_time: 2m, expr: *firing, exp_samples: [] }
+      - { eval_time: 45m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayQueueStalled"}', value: 1 }] }
+
+  - name: Linea takes 32 hours, then far longer
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="attestation"}
+        values: 111600+60x400
+    promql_expr_test:
+      - { eval_time: 61m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 310m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayAttestationOverdue"}', value: 1 }],
+        }
+
+  - name: the transmitter stays paused
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="transmitter_paused"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayBlockedByCircle"}', value: 1 }] }
+
+  - name: a transfer meets a paused xReserve
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="xreserve_paused"}
+        values: 0x10 1x10
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 13m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayXReservePaused"}', value: 1 }] }
+
+  - name: a transfer needs too much gas
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="gas_limit"}
+        values: 0+60x180
+    promql_expr_test:
+      - { eval_time: 55m, expr: *firing, exp_samples: [] }
+      - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTransferHeld"}', value: 1 }] }
+
+  - name: a transfer fails
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="failed"}
+        values: 0x10 1x30
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 12m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTransferFailed"}', value: 1 }] }
+
+  - name: a burn has no hookData
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="operator_routed"}
+        values: 0x10 1x30
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 12m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayOperatorRouted"}', value: 1 }] }
+
+  - name: a few transfers fall back, then all
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="forwarded"}
+        values: 0+5x60 300x120
+      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="fallback"}
+        values: 0+1x180
+    promql_expr_test:
+      - { eval_time: 60m, expr: *firing, exp_samples: [] }
+      - { eval_time: 130m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayFallingBack"}', value: 1 }] }
