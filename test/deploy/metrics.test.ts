@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { startRig } from '../support/rig.js';
+import { queries, readText } from './assets.js';
+
+const metricsOf = async (url: string) => (await fetch(`${url}/metrics`)).text();
+
+/** Each starts a service and returns its `/metrics`. A lane with metrics of its own adds one. */
+const SCRAPES = [
+  async function cctp() {
+    const { world, api } = await startRig();
+    await api.relay(world.fabricate());
+    return metricsOf(api.url);
+  },
+];
+
+/** Prometheus adds these, and the metric `up`. */
+const TARGET_LABELS = ['job', 'namespace', 'instance'];
+const SELECTOR = /(\w+)\{(.*?)\}/g;
+const GROUPING = /\b(?:by|on|without|ignoring) \((.*?)\)/g;
+
+const matches = (text: string, pattern: RegExp) => [...text.matchAll(pattern)];
+const labelsIn = (text: string) => matches(text, /(\w+)(?:=~|!~|!=|=)"(.*?)"/g).map(([, ...pair]) => pair);
+
+/** For each metric, the values of each of its labels. */
+function seriesIn(scrape: string) {
+  const metrics = new Map<string, Map<string, string[]>>([['up', new Map()]]);
+  for (const [, name, text = ''] of matches(scrape, /^(\w+)(?:\{(.*)\})? /gm)) {
+    const labels = metrics.get(name) ?? new Map();
+    for (const [label, value] of labelsIn(text)) labels.set(label, [...(labels.get(label) ?? []), value]);
+    metrics.set(name, labels);
+  }
+  return metrics;
+}
+
+/** What a query names that is not there: a metric, a label, or a label's value. */
+function absentFrom(scrape: string, { expr, caption }) {
+  const metrics = seriesIn(scrape);
+  const selectors = matches(expr, SELECTOR);
+  const selected = selectors.flatMap(([, name, text]) => {
+    if (!metrics.has(name)) return name;
+    return labelsIn(text)
+      .filter(([label]) => !TARGET_LABELS.includes(label))
+      .flatMap(([label, values]) => values.split('|').map((value) => [label, value]))
+      .filter(([label, value]) => !metrics.get(name).get(label)?.includes(value))
+      .map(([label, value]) => `${name}{${label}="${value}"}`);
+  });
+  const known = [...TARGET_LABELS, ...selectors.flatMap(([, name]) => [...(metrics.get(name)?.keys() ?? [])])];
+  const labels = [
+    ...matches(expr, GROUPING).flatMap(([, list]) => list.split(/, */)),
+    ...matches(caption, /(?:\$labels\.|\{\{)(\w+)/g).map(([, label]) => label),
+  ];
+  return [...selected, ...labels.filter((label) => !known.includes(label))];
+}
+
+test('every selector names its job, so that no metric escapes the next tests', () => {
+  for (const { owner, expr } of queries) {
+    for (const [, , text] of matches(expr, SELECTOR)) expect(text, owner).toMatch(/^job="(xrelay|\$job)"/);
+    const rest = expr.replace(SELECTOR, '').replace(GROUPING, '');
+    expect(rest.replace(/\w+ *\(|\[.*?\]|\b(and|or|unless)\b/g, ''), owner).not.toMatch(/[a-z]/i);
+  }
+});
+
+test('a misspelt metric, label or value is noticed', () => {
+  const query = { expr: 'max by (stauts) (jobs{status=~"failed|faild"}) + job{}', caption: '{{state}}' };
+  expect(absentFrom('jobs{status="failed"} 0', query)).toEqual(['jobs{status="faild"}', 'job', 'stauts', 'state']);
+});
+
+test('the dashboard, the alerts and the manual agree with what the service exports', async () => {
+  let scrape = '';
+  for (const start of SCRAPES) scrape += await start();
+  const ours = matches(scrape, /^# TYPE (xrelay_\w+) (\w+)/gm);
+
+  expect(queries.flatMap((query) => absentFrom(scrape, query).map((what) => `${query.owner}: ${what}`))).toEqual([]);
+
+  // Every replica reports the same value for these. Only xrelay_database_up is also read for each replica.
+  const shared = ours.filter(([, name, type]) => type === 'gauge' && name !== 'xrelay_database_up');
+  for (const { owner, expr } of queries) {
+    const notUnderMax = expr.replace(/\bmax( by \([^)]*\) )?\(\w+\{/g, '');
+    for (const [, name] of shared) expect(notUnderMax, owner).not.toContain(`${name}{`);
+  }
+
+  const documented = matches(readText('docs/operate.md'), /^\| `(xrelay_\w+)`/gm);
+  expect(new Set(documented.map(([, name]) => name))).toEqual(new Set(ours.map(([, name]) => name)));
+});
