@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Module, type InjectionToken, type OnModuleInit, type Provider } from '@nestjs/common';
 import { ConfirmTransfers } from '../application/cctp/confirm-transfers.js';
 import {
-  CCTP_POOL,
   CONFIRM_LOOP,
   EVENTS_LOOP,
   POLL_LOOP,
@@ -27,8 +26,8 @@ import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
 import { ZERO_ADDRESS } from '../domain/hex.js';
 import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
 import { HttpIris } from '../infrastructure/iris/http-iris.js';
+import { junkJobs } from '../infrastructure/postgres/cctp/junk-jobs.js';
 import { pgCctpStores } from '../infrastructure/postgres/cctp/pg-cctp-stores.js';
-import { loadSigners } from '../infrastructure/signers/load-signers.js';
 import { StandardWebhook } from '../infrastructure/standard-webhook.js';
 import { EventsController } from '../interfaces/http/cctp/events.controller.js';
 import { HealthController } from '../interfaces/http/cctp/health.controller.js';
@@ -36,25 +35,25 @@ import { QuoteController } from '../interfaces/http/cctp/quote.controller.js';
 import { RelayController } from '../interfaces/http/cctp/relay.controller.js';
 import { Loops } from '../interfaces/jobs/loops.js';
 import { importLegacyDatabase } from './cctp-import.js';
+import { cctpPool } from './cctp-pool.js';
 import { Platform } from './platform.js';
+import { retain } from './retention.js';
 import { Ethereum, SendingModule } from './sending.module.js';
 
 const CONTEXT = Symbol('CctpContext');
 /** A node that hangs must not hold up the start. */
 const START_CHECK_MS = 2000;
-/** What a forward uses on Circle's real contracts. */
-const FORWARD_GAS = 305_000n;
 
 async function createContext(
   { config, database, runtime, log, meter }: Platform,
   ethereum: Ethereum,
 ): Promise<CctpContext> {
-  const signers = await loadSigners(config.wallets.keys);
-  ethereum.sendFrom([{ name: CCTP_POOL, signers, dailyBudget: config.wallets.dailyBudget, typicalGas: FORWARD_GAS }]);
+  const pool = await cctpPool(config);
+  ethereum.sendFrom([pool]);
   const addresses = {
     router: config.cctp.deployment.router,
     transmitter: config.transmitter,
-    caller: signers[0]?.address ?? ZERO_ADDRESS,
+    caller: pool.signers[0]?.address ?? ZERO_ADDRESS,
   };
   return {
     ...runtime,
@@ -105,6 +104,7 @@ export class CctpModule implements OnModuleInit {
     await importLegacyDatabase(this.platform);
     this.addRelayLoops();
     this.addPushLoops();
+    retain(this.loops, this.platform, junkJobs(this.platform.database.manager));
     publishCctpGauges(this.platform.meter, this.context);
   }
 

@@ -11,6 +11,11 @@ export const commands: Commands = {
     return serve();
   },
 
+  doctor: async () => (await import('./cli/doctor.js')).doctor(),
+  migrate: async () => (await import('./cli/migrate.js')).migrate(),
+  status: async (hash) => (await import('./cli/status.js')).status(hash),
+  report: async (period) => (await import('./cli/report.js')).report(period),
+
   async demo() {
     const { runDemo } = (await importSandbox('demo/main.js')) as { runDemo: Commands['demo'] };
     return runDemo();

@@ -1,19 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Clock, Runtime } from '../application/runtime.js';
+import type { Runtime } from '../application/runtime.js';
 import type { Config } from '../infrastructure/config/config.js';
 import { CCTP_ENTITIES } from '../infrastructure/postgres/cctp/entities.js';
 import { startPrivateCluster, type PrivateCluster } from '../infrastructure/postgres/cluster/private-cluster.js';
 import { Database } from '../infrastructure/postgres/database.js';
 import { PgLeases } from '../infrastructure/postgres/pg-leases.js';
 import { PgWakeups } from '../infrastructure/postgres/pg-wakeups.js';
+import { systemClock } from '../infrastructure/system-clock.js';
 import type { ServiceLogger } from '../infrastructure/telemetry/logger.js';
 import { OtelTracer } from '../infrastructure/telemetry/otel-tracer.js';
 import { PrometheusMeter } from '../infrastructure/telemetry/prometheus-meter.js';
 
 /** What every module stands on. It is opened before Nest and closed after it, so the database outlives each request. */
 export class Platform {
-  readonly clock: Clock = { now: () => Date.now(), sleep };
   readonly meter = new PrometheusMeter();
   private readonly tracer = new OtelTracer();
   readonly wakeups: PgWakeups;
@@ -50,7 +49,7 @@ export class Platform {
   }
 
   get runtime(): Runtime {
-    return { clock: this.clock, log: this.log, wakeups: this.wakeups, tracer: this.tracer };
+    return { clock: systemClock, log: this.log, wakeups: this.wakeups, tracer: this.tracer };
   }
 
   /** Resolves only if the private cluster dies. */

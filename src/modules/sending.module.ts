@@ -15,8 +15,10 @@ import { PgControlStore } from '../infrastructure/postgres/sending/pg-control-st
 import { PgIntentQueue } from '../infrastructure/postgres/sending/pg-intent-queue.js';
 import { PgLedger } from '../infrastructure/postgres/sending/pg-ledger.js';
 import { PgSlotStore } from '../infrastructure/postgres/sending/pg-slot-store.js';
+import { signedBytes } from '../infrastructure/postgres/sending/signed-bytes.js';
 import { Loops } from '../interfaces/jobs/loops.js';
 import { Platform } from './platform.js';
+import { retain } from './retention.js';
 
 const YOUNG_CHAIN_BLOCKS = 256;
 
@@ -101,4 +103,8 @@ export class Ethereum implements OnModuleDestroy {
   ],
   exports: [Ethereum, ReadWallets, OperateSender],
 })
-export class SendingModule {}
+export class SendingModule {
+  constructor(loops: Loops, platform: Platform) {
+    retain(loops, platform, signedBytes(platform.database.manager));
+  }
+}

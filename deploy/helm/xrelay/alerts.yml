@@ -97,7 +97,7 @@ groups:
           sum by (job) (
             max by (job, chain_id, wallet) (xrelay_wallet_relays_remaining{job="xrelay"})
             unless max by (job, chain_id, wallet) (xrelay_wallet_draining{job="xrelay"}) == 1
-          ) < sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome!="failed"}[6h]))
+          ) < sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome!~"failed|cancelled"}[6h]))
         for: 30m
         labels: { severity: warning }
         annotations:

@@ -35,13 +35,20 @@ export interface JobTimeline extends JobListing {
   actions: AdminAction[];
 }
 
+type InspectionContext = Pick<
+  CctpContext,
+  'jobs' | 'index' | 'events' | 'adminLog' | 'ledger' | 'deployment' | 'clock'
+> & {
+  router: Pick<CctpContext['router'], 'revertReason'>;
+};
+
 const ACTIVITY_MINUTES = 60;
 const MAX_ACTIONS_SHOWN = 100;
 
 /** What an operator reads about jobs. It asks only the database, so it works in any outage but that one. */
 export class InspectJobs {
   constructor(
-    private readonly context: CctpContext,
+    private readonly context: InspectionContext,
     private readonly relays: ReadRelays,
   ) {}
 

@@ -14,7 +14,7 @@ export type CctpMetrics = ReturnType<typeof cctpMetrics>;
 export function cctpMetrics(meter: Meter) {
   return {
     ended: meter.counter('xrelay_relays_total', 'Transfers that ended, by outcome', {
-      outcome: [...OUTCOMES, 'unknown', 'failed'],
+      outcome: [...OUTCOMES, 'unknown', 'failed', 'cancelled'],
     }),
     stage: meter.histogram(
       'xrelay_stage_duration_seconds',

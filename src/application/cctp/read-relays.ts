@@ -11,7 +11,12 @@ export interface JobProgress {
 }
 
 export class ReadRelays {
-  constructor(private readonly context: CctpContext) {}
+  constructor(
+    private readonly context: Pick<
+      CctpContext,
+      'jobs' | 'transfers' | 'cooldown' | 'clock' | 'deployment' | 'relaying'
+    >,
+  ) {}
 
   /** `txHash` is as the caller wrote it. */
   async job(txHash: string, sourceDomain?: number): Promise<Job | undefined> {

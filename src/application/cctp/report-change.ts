@@ -1,3 +1,4 @@
+import { CANCELLED } from '../../domain/cctp/job.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Logger } from '../runtime.js';
 import type { CctpContext } from './context.js';
@@ -29,7 +30,7 @@ export function reportChange({ log, tracer, metrics }: CctpContext, change: Tran
   if (before.confirmedAt === null) observe('confirmation', after.submittedAt, after.confirmedAt);
   if (status === before.status) return;
   if (status === 'confirmed') metrics.ended({ outcome: outcome ?? 'unknown' });
-  if (status === 'failed') metrics.ended({ outcome: 'failed' });
+  if (status === 'failed') metrics.ended({ outcome: after.error === CANCELLED ? 'cancelled' : 'failed' });
 }
 
 /** Null for a re-check that found nothing new, which must leave no span. */

@@ -22,11 +22,13 @@ export class RequestRelay {
 
     const existing = chooseJob(await jobs.withHash(burn.txHash), burn.sourceDomain);
     if (existing && !canRestart(existing, deployment)) return { created: false, status: existing.status };
-    if (!existing || created === null) throw new TryLater(`Too many open jobs (the limit is ${limits.openJobs})`, 30);
+    if (created === null) throw new TryLater(`Too many open jobs (the limit is ${limits.openJobs})`, 30);
+    // Retention can take a junk job at any moment, and the post then makes a new one.
+    if (!existing) return this.run(burn);
 
     const restart = (job: Job) => (canRestart(job, deployment) ? restarted(job, deployment, now) : job);
     const [job] = await unitOfWork.run((tx) => saveChanges(tx, { jobs: new Map([[existing.id, restart]]) }, now));
     wakeups.wake(POLL_LOOP);
-    return { created: false, status: (job ?? existing).status };
+    return job ? { created: false, status: job.status } : this.run(burn);
   }
 }

@@ -5,6 +5,7 @@ import type { Account } from '../../domain/sending/plan-wallet.js';
 import { Recent } from '../recent.js';
 import type { SenderContext } from './context.js';
 import type { Ledger } from './ledger.js';
+import type { ControlStore } from './sender-store.js';
 
 export interface WalletStatus {
   address: Address;
@@ -37,8 +38,10 @@ export class ReadWallets {
   private readonly market: Recent<null, Market>;
 
   constructor(
-    private readonly context: SenderContext,
-    private readonly ledger: Ledger,
+    private readonly context: Pick<SenderContext, 'chain' | 'clock' | 'policy' | 'pools'> & {
+      controls: Pick<ControlStore, 'read'>;
+    },
+    private readonly ledger: Pick<Ledger, 'unmined'>,
   ) {
     const { chain, clock, policy } = context;
     this.accounts = new Recent(clock, policy.intervalMs, (address) => chain.account(address));

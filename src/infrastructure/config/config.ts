@@ -3,7 +3,7 @@ import type { CctpSettings } from '../../application/cctp/context.js';
 import { ETHEREUM_MAX_TRANSACTION_GAS, type SendingPolicy } from '../../domain/sending/policy.js';
 import { secretsInUrl } from '../telemetry/redact.js';
 import type { Environment } from './environment.js';
-import { readVariables } from './read-variables.js';
+import { readStorageVariables, readVariables } from './read-variables.js';
 import type { Variables } from './variables.js';
 
 const NETWORKS = {
@@ -29,7 +29,7 @@ export function loadConfig(environment: Environment) {
   return {
     logLevel: env.LOG_LEVEL,
     secrets: secretsOf(env),
-    database: { url: env.DATABASE_URL, dataDir: env.DATA_DIR, leaseTtlMs: env.LEASE_TTL_MS, sqlitePath: env.DB_PATH },
+    database: databaseOf(env),
     api: {
       host: env.API_HOST,
       port: env.API_PORT,
@@ -72,6 +72,22 @@ export function loadConfig(environment: Environment) {
   };
 }
 
+export function loadStorageConfig(environment: Environment) {
+  const env = readStorageVariables(environment);
+  return { database: databaseOf(env), secrets: databaseSecrets(env) };
+}
+
+type StorageVariables = ReturnType<typeof readStorageVariables>;
+export type DatabaseConfig = ReturnType<typeof databaseOf>;
+
+function databaseOf(env: StorageVariables) {
+  return { url: env.DATABASE_URL, dataDir: env.DATA_DIR, leaseTtlMs: env.LEASE_TTL_MS, sqlitePath: env.DB_PATH };
+}
+
+function databaseSecrets({ DATABASE_URL: url }: StorageVariables): string[] {
+  return url ? [url, unescape(new URL(url).password)] : [];
+}
+
 function sendingPolicy(env: Variables): SendingPolicy {
   return {
     intervalMs: env.SUBMITTER_POLL_INTERVAL_MS,
@@ -107,11 +123,10 @@ function cctpPolicies(env: Variables): Omit<CctpSettings, 'deployment'> {
 }
 
 function secretsOf(env: Variables): string[] {
-  const database = env.DATABASE_URL ? [env.DATABASE_URL, unescape(new URL(env.DATABASE_URL).password)] : [];
   return [
     ...(env.RELAYER_PRIVATE_KEY ?? []).map((key) => key.slice(2)),
     ...env.ETHEREUM_RPC_URL.flatMap(secretsInUrl),
-    ...database,
+    ...databaseSecrets(env),
     env.ADMIN_TOKEN ?? '',
     ...(env.WEBHOOK_URL ? [env.WEBHOOK_URL] : []),
     ...(env.WEBHOOK_SECRET ?? []),

@@ -1,16 +1,27 @@
+import { z } from 'zod';
 import { printable } from '../../domain/text.js';
 import { ConfigError, readText, type Environment } from './environment.js';
-import { SECRETS, variables, type VariableName, type Variables } from './variables.js';
+import { SECRETS, VARIABLE_GROUPS, variables, type VariableName, type Variables } from './variables.js';
 
 type Texts = Partial<Record<VariableName, string>>;
 
 const missing = (name: string): string => `Missing required env var: ${name}`;
 
-export function readVariables(environment: Environment): Variables {
+export const readVariables = (environment: Environment): Variables => read(variables, environment, unmetNeeds);
+
+/** For the commands that need only the database, and so no key. */
+export const readStorageVariables = (environment: Environment) =>
+  read(z.object(VARIABLE_GROUPS.storage), environment, unmetStorageNeeds);
+
+function read<Schema extends z.ZodObject>(
+  schema: Schema,
+  environment: Environment,
+  needs: typeof unmetNeeds,
+): z.output<Schema> {
   const problems: string[] = [];
   const texts: Texts = {};
   const unreadable = new Set<string>();
-  for (const name of variables.keyof().options) {
+  for (const name of Object.keys(schema.shape) as VariableName[]) {
     try {
       texts[name] = textOf(name, environment);
     } catch (error) {
@@ -20,13 +31,13 @@ export function readVariables(environment: Environment): Variables {
     }
   }
 
-  const parsed = variables.safeParse(texts);
+  const parsed = schema.safeParse(texts);
   for (const { path, message } of parsed.error?.issues ?? []) {
     const name = path[0] as VariableName;
     const text = texts[name];
     problems.push(text === undefined ? missing(name) : `${name}: ${message}${quoted(name, text)}`);
   }
-  problems.push(...unmetNeeds(texts, environment));
+  problems.push(...needs(texts, environment));
   if (!parsed.success || problems.length > 0)
     throw new ConfigError(problems.filter((problem) => !unreadable.has(problem)));
   return parsed.data;
@@ -64,7 +75,10 @@ function unmetNeeds(texts: Texts, environment: Environment): string[] {
   if (texts.WEBHOOK_URL && !texts.WEBHOOK_SECRET) problems.push(missing('WEBHOOK_SECRET'));
   if (texts.OPS_PORT && Number(texts.OPS_PORT) === Number(texts.API_PORT ?? 3000))
     problems.push('OPS_PORT: expected another port than API_PORT');
-  // A private cluster would be lost with the container.
-  if (environment.XRELAY_IN_CONTAINER && !texts.DATABASE_URL) problems.push(missing('DATABASE_URL'));
-  return problems;
+  return [...problems, ...unmetStorageNeeds(texts, environment)];
+}
+
+/** A private cluster would be lost with the container. */
+function unmetStorageNeeds(texts: Texts, environment: Environment): string[] {
+  return environment.XRELAY_IN_CONTAINER && !texts.DATABASE_URL ? [missing('DATABASE_URL')] : [];
 }

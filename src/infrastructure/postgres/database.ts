@@ -13,6 +13,12 @@ export interface DatabaseOptions {
   /** The longest that a frozen replica can hold a lock, and that anyone waits for one. */
   lockTimeoutMs: number;
   log: Logger;
+  /** Whether to wait for a server that is still starting. Default: true. */
+  patient?: boolean;
+}
+
+export class SchemaBehind extends Error {
+  override readonly name = 'SchemaBehind';
 }
 
 const CONNECT_TIMEOUT_MS = 5000;
@@ -21,6 +27,7 @@ const START_PATIENCE_MS = 10_000;
 const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
 
 const DEADLOCK = '40P01';
+const NO_SUCH_TABLE = '42P01';
 /** Longer than the pool keeps an idle connection, so only one that waits for an answer is ever this quiet. */
 const SILENCE_MS = 15_000;
 
@@ -37,7 +44,7 @@ export class Database {
     private readonly phase: Phase,
   ) {}
 
-  static async connect({ url, entities, lockTimeoutMs, log }: DatabaseOptions): Promise<Database> {
+  static async connect({ url, entities, lockTimeoutMs, log, patient = true }: DatabaseOptions): Promise<Database> {
     const phase: Phase = { now: 'starting' };
     // After a failover a connection can go silent and stay open, and would hold its loop for good.
     const stream = () => {
@@ -67,7 +74,7 @@ export class Database {
         });
         return new Database(await source.initialize(), lockTimeoutMs, phase);
       } catch (error) {
-        if (STARTING.includes(codeOf(error)) && Date.now() - startedAt < START_PATIENCE_MS) continue;
+        if (patient && STARTING.includes(codeOf(error)) && Date.now() - startedAt < START_PATIENCE_MS) continue;
         throw new Misconfigured(`Cannot connect to the database at DATABASE_URL: ${messageOf(error)}`);
       }
     }
@@ -122,9 +129,14 @@ export class Database {
 
   /** Throws unless the database answers and has every migration of this release. */
   async assertCurrent(): Promise<void> {
-    const applied = await rows<{ name: string }>(this.manager, 'SELECT name FROM xrelay_migration');
+    const applied = await rows<{ name: string }>(this.manager, 'SELECT name FROM xrelay_migration').catch(
+      (error: unknown) => {
+        if (codeOf(error) !== NO_SUCH_TABLE) throw error;
+        return [];
+      },
+    );
     const missing = this.source.migrations.find(({ name }) => !applied.some((row) => row.name === name));
-    if (missing) throw new Error(`the schema lacks migration ${missing.name ?? ''}`);
+    if (missing) throw new SchemaBehind(`the schema lacks migration ${missing.name ?? ''}: run \`xrelay migrate\``);
   }
 
   close(): Promise<void> {

@@ -1,11 +1,17 @@
 import { Command } from 'commander';
+import type { Period } from '../../application/report.js';
 import { VERSION } from '../version.js';
 import type { DecodeOptions } from './decode.js';
 import { addDemoOptions, backendOptions, type BackendOptions } from './demo-options.js';
+import { readTime } from './read-time.js';
 
 /** Each resolves to its exit code. */
 export interface Commands {
   serve(): Promise<number>;
+  doctor(): Promise<number>;
+  migrate(): Promise<number>;
+  status(hash: string): Promise<number>;
+  report(period: Period): Promise<number>;
   demo(): Promise<number>;
   serveDemo(options: BackendOptions): Promise<number>;
   decode(hex: string, options: DecodeOptions): Promise<number>;
@@ -28,6 +34,28 @@ export async function runProgram(argv: string[], commands: Commands): Promise<nu
     .action((_options, command: Command) => {
       const backend = backendOptions(command);
       return exitWith(backend ? commands.serveDemo(backend) : commands.demo());
+    });
+  program
+    .command('doctor')
+    .description('check every dependency, and say how to mend what is wrong')
+    .action(() => exitWith(commands.doctor()));
+  program
+    .command('status')
+    .description('say why a job is where it is, and the next step')
+    .argument('<hash>', "the burn's hash, or anything else that the console's search takes")
+    .action((hash: string) => exitWith(commands.status(hash.trim())));
+  program
+    .command('migrate')
+    .description('bring the database schema up to date, as every start does')
+    .action(() => exitWith(commands.migrate()));
+  program
+    .command('report')
+    .description('print a CSV of gas paid, fees earned and operator-routed money')
+    .requiredOption('--from <date>', 'the first UTC day, or a time with its zone', readTime('start'))
+    .requiredOption('--to <date>', 'the last UTC day, or a time that is left out', readTime('end'))
+    .action((period: Period, command: Command) => {
+      if (period.from >= period.to) command.error('error: --from must be before --to');
+      return exitWith(commands.report(period));
     });
   program
     .command('decode')

@@ -18,7 +18,7 @@ export async function existingMajor(folder: ClusterFolder): Promise<number | und
   return major;
 }
 
-export async function readPassword(folder: ClusterFolder): Promise<string> {
+export async function readPassword(folder: Pick<ClusterFolder, 'path'>): Promise<string> {
   const file = join(folder.path, 'password');
   const password = (await readFile(file, 'utf8').catch(() => '')).trim();
   if (!password) throw new Error(`The database's password cannot be read from ${file}. Restore that file.`);

@@ -7,17 +7,18 @@ export interface PidFile {
   /** Empty when there is no file. */
   text: string;
   pid: number | undefined;
+  port: number;
   ready: boolean;
 }
 
-/** PostgreSQL's own `postmaster.pid`: the pid on the first line, the server's status on the eighth. */
+/** PostgreSQL's own `postmaster.pid`: the pid on the first line, the port on the fourth, the server's status on the eighth. */
 export function readPidFile(dataPath: string): PidFile {
   const path = join(dataPath, 'postmaster.pid');
   const text = readOrEmpty(path);
   const lines = text.split('\n');
   // Single-user mode writes its pid negated.
   const pid = Math.abs(Number(lines[0]));
-  return { path, text, pid: pid > 0 ? pid : undefined, ready: lines[7]?.trim() === 'ready' };
+  return { path, text, pid: pid > 0 ? pid : undefined, port: Number(lines[3]), ready: lines[7]?.trim() === 'ready' };
 }
 
 /** False for a zombie, and for another program that has since been given the pid. */

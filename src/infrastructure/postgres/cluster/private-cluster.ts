@@ -33,14 +33,17 @@ export async function startPrivateCluster(
     const major = await existingMajor(folder);
     const binaries = findBinaries({ major, account: folder.account });
     if (major === undefined) await initialise(folder, binaries.initdb);
-    const password = encodeURIComponent(await readPassword(folder));
+    const password = await readPassword(folder);
     const { server, port } = await listen(folder, binaries.postgres, options);
-    return { url: `postgres://${SUPERUSER}:${password}@127.0.0.1:${port}/postgres`, ...lifetime(server, folder) };
+    return { url: clusterUrl(password, port), ...lifetime(server, folder) };
   } catch (error) {
     folder.release();
     throw error;
   }
 }
+
+export const clusterUrl = (password: string, port: number): string =>
+  `postgres://${SUPERUSER}:${encodeURIComponent(password)}@127.0.0.1:${port}/postgres`;
 
 async function listen(folder: ClusterFolder, postgres: string, options: PrivateClusterOptions) {
   for (let tries = 1; ; tries++) {

@@ -23,6 +23,8 @@ const sql = `
     WHERE state = 'queued';
   CREATE INDEX sender_slot_by_intent ON sender_slot (intent_key) WHERE released;
   CREATE INDEX sender_slot_by_nonce ON sender_slot (nonce);
+  CREATE INDEX sender_slot_by_time ON sender_slot (created_at);
+  CREATE INDEX sender_attempt_unpruned ON sender_attempt (signed_at) WHERE raw <> '0x';
   CREATE INDEX sender_attempt_by_hash ON sender_attempt (hash);
 
   ALTER TABLE cctp_job ADD COLUMN traceparent text;
@@ -31,6 +33,8 @@ const sql = `
     ADD COLUMN released boolean NOT NULL DEFAULT false,
     ADD COLUMN relay_fee numeric NOT NULL DEFAULT 0;
   CREATE INDEX cctp_job_failed ON cctp_job (id) WHERE status = 'failed';
+  CREATE INDEX cctp_job_junk ON cctp_job (polling_since) WHERE status = 'failed' AND attested_at IS NULL;
+  CREATE INDEX cctp_transfer_operator_routed ON cctp_transfer (confirmed_at) WHERE outcome = 'operator_routed';
   CREATE INDEX cctp_transfer_confirmed ON cctp_transfer (confirmed_at) WHERE confirmed_at IS NOT NULL;
   CREATE INDEX cctp_transfer_by_eth_tx ON cctp_transfer (eth_tx_hash) WHERE eth_tx_hash IS NOT NULL;
   CREATE INDEX cctp_transfer_by_nonce ON cctp_transfer (nonce);
