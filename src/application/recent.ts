@@ -17,10 +17,10 @@ export class Recent<Key, Value> {
     if (known && this.clock.now() < known.until) return known.value;
     // Callers choose the keys.
     if (this.reads.size >= MAX_KEYS) this.reads.clear();
-    const entry = {
+    const entry: { value: Promise<Value>; until: number } = {
       value: this.read(key).finally(() => (entry.until = this.clock.now() + this.maxAgeMs)),
       until: Infinity,
-    } as { value: Promise<Value>; until: number };
+    };
     this.reads.set(key, entry);
     return entry.value;
   }

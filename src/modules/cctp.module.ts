@@ -10,8 +10,9 @@ import {
   type CctpContext,
 } from '../application/cctp/context.js';
 import { DeliverWebhooks } from '../application/cctp/deliver-webhooks.js';
+import { publishCctpGauges } from '../application/cctp/gauges.js';
 import { InspectJobs } from '../application/cctp/inspect-jobs.js';
-import { cctpMetrics, publishCctpGauges } from '../application/cctp/metrics.js';
+import { cctpMetrics } from '../application/cctp/metrics.js';
 import { OpenJobs } from '../application/cctp/open-jobs.js';
 import { OperateJobs } from '../application/cctp/operate-jobs.js';
 import { PollAttestations } from '../application/cctp/poll-attestations.js';
