@@ -80,6 +80,7 @@ async function start(stage: Stage, options: BackendOptions) {
       router: ROUTERS[router],
       routerVariant: router,
       xReserve,
+      transmitter: CONTRACTS.transmitter,
     },
     remoteDomain: REMOTE_DOMAIN,
     accounts: DEVELOPERS,

@@ -15,7 +15,7 @@ export interface Summary {
   irisUrl: string;
   switchesUrl: string;
   source: Chain & { domain: number; tokenMessenger: string };
-  ethereum: Chain & { router: string; routerVariant: RouterVariant; xReserve: string };
+  ethereum: Chain & { router: string; routerVariant: RouterVariant; xReserve: string; transmitter: string };
   remoteDomain: number;
   accounts: Key[];
   switches: SwitchState;
@@ -37,6 +37,7 @@ export function describe(summary: Summary): string {
     row('RPC', ethereum.rpcUrl, `chain id ${ethereum.chainId}`),
     row('USDC', ethereum.usdc),
     row('Router', ethereum.router, ethereum.routerVariant),
+    row('Transmitter', ethereum.transmitter),
     row('xReserve', ethereum.xReserve),
     `\n${bold('Accounts')}  ${dim(`${FUNDS.eth} ETH on each chain, ${formatUsdc(FUNDS.usdc)} on the source chain`)}`,
     ...accounts.map(({ address, privateKey }) => `  ${address}  ${privateKey}`),

@@ -1,5 +1,6 @@
 import { ImportLegacyJobs } from '../application/cctp/import-legacy-jobs.js';
 import { messageOf, Misconfigured } from '../application/errors.js';
+import { DEFAULT_DB_PATH } from '../infrastructure/config/variables.js';
 import { PgLegacyImport } from '../infrastructure/postgres/cctp/pg-legacy-import.js';
 import { SqliteFile } from '../infrastructure/sqlite/sqlite-file.js';
 import type { Platform } from './platform.js';
@@ -10,6 +11,7 @@ export async function importLegacyDatabase({ config, database, runtime }: Platfo
   try {
     const file = SqliteFile.find(path);
     if (file) await new ImportLegacyJobs({ ...runtime, ...config.cctp }, new PgLegacyImport(database)).run(file);
+    else if (path !== DEFAULT_DB_PATH) runtime.log.warn(`There is no file at DB_PATH (${path}): nothing is imported`);
   } catch (error) {
     throw new Misconfigured(`Cannot import DB_PATH (${path}): ${messageOf(error)}`, { cause: error });
   }

@@ -22,9 +22,12 @@ import { RequestRelay } from '../application/cctp/request-relay.js';
 import { StreamEvents } from '../application/cctp/stream-events.js';
 import { SubmitTransfers } from '../application/cctp/submit-transfers.js';
 import { Misconfigured, Unavailable } from '../application/errors.js';
+import { logProblems } from '../application/finding.js';
+import { diagnoseSender } from '../application/sending/diagnose-sender.js';
 import { ReadWallets } from '../application/sending/read-wallets.js';
 import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
 import { ZERO_ADDRESS } from '../domain/hex.js';
+import { diagnoseSettings } from '../infrastructure/evm/cctp/diagnose-router.js';
 import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
 import { HttpIris } from '../infrastructure/iris/http-iris.js';
 import { junkJobs } from '../infrastructure/postgres/cctp/junk-jobs.js';
@@ -155,7 +158,12 @@ export class CctpModule implements OnModuleInit {
   private async checkDeployment(): Promise<void> {
     try {
       await this.ethereum.verify();
-      await this.context.router.variant();
+      const { router, deployment, relaying, log } = this.context;
+      const findings = [
+        ...(await diagnoseSettings(this.ethereum.rpc, await router.variant(), { ...deployment, ...relaying })),
+        ...diagnoseSender(await this.ethereum.wallets.run()),
+      ];
+      logProblems(log, findings);
     } catch (error) {
       if (error instanceof Misconfigured || !(error instanceof Unavailable)) throw error;
       this.context.log.warn(`Starting without an Ethereum node: ${error.message}`);

@@ -182,7 +182,7 @@ describe('getting attestations from Iris', () => {
     const burn = world.fabricate();
     world.iris.override = () => (world.iris.requests.length === 1 ? 'hang' : undefined);
     await api.relay(burn);
-    expect(lines()).toContain(`Poller error for ${burn.txHash}: no reply in 300 ms`);
+    expect(lines()).toContain(`Poller error for ${burn.txHash}: Iris: no reply in 300 ms`);
   });
 
   test('is silent for as long as a 429 asks, and times nothing out meanwhile', async () => {

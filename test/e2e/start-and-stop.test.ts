@@ -111,3 +111,17 @@ describe('starting and stopping', () => {
     for (const outcome of ['forwarded', 'fallback', 'operator_routed']) expect(stdout).toContain(`✓ ${outcome}`);
   });
 });
+
+test('warns at the start of settings that would cost money later', async () => {
+  const { world, start } = await createRig();
+  await world.ethereum.setBalance(world.relayer.address, 0n);
+  const nobody = `0x${'5'.repeat(40)}`;
+  const { lines } = await start({ RELAY_FEE: '5', TOKEN_MESSENGER_ADDRESS: nobody, DB_PATH: 'nowhere/relay.db' });
+  const warnings = [
+    'RELAY_FEE: the forwarded router pays no fee',
+    `TOKEN_MESSENGER_ADDRESS: ${nobody} has no code`,
+    `Wallet ${world.relayer.address}: low on gas`,
+    'There is no file at DB_PATH',
+  ];
+  await expect.poll(lines).toEqual(expect.arrayContaining(warnings.map((text) => expect.stringContaining(text))));
+});

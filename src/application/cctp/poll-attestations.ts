@@ -123,6 +123,8 @@ export class PollAttestations {
   }
 
   private logFailure(job: Job, { status, detail }: Extract<IrisFailure, { kind: 'error' }>): void {
-    this.context.log.error(status === null ? `Poller error for ${job.txHash}: ${detail}` : `Iris API error: ${status}`);
+    this.context.log.error(
+      status === null ? `Poller error for ${job.txHash}: Iris: ${detail}` : `Iris API error: ${status}`,
+    );
   }
 }

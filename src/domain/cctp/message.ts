@@ -45,6 +45,7 @@ export function parseMessage(text: string): Message {
   if (!isHex(text)) throw new MessageError('message is not hex: expected 0x and an even number of hex digits');
   const bytes = toHex(text);
   const length = byteLength(bytes);
+  if (length === 32) throw new MessageError('message too short: 32 bytes, which is the length of a hash');
   if (length >= 4 && versionOf(bytes) !== MESSAGE_VERSION) {
     const hint = versionOf(bytes) === 0 ? ' (CCTP v1; only CCTP v2 is supported)' : '';
     throw new MessageError(`unsupported message version ${versionOf(bytes)}${hint}`);

@@ -3,6 +3,7 @@ import * as is from './value-types.js';
 
 const MAX_PORT = 65_535;
 const MAX_COUNT = 1_000_000_000;
+export const DEFAULT_DB_PATH = './data/relay.db';
 
 // Defaults are written as an operator would write them. The configuration page is generated from this file.
 
@@ -16,9 +17,13 @@ const network = {
   CHAIN_ID: is
     .integer(1, Number.MAX_SAFE_INTEGER)
     .optional()
-    .describe('1, or 11155111. An endpoint on another chain is never used.'),
-  IRIS_API_URL: is.httpUrl.optional().describe("Circle's attestation service."),
-  TOKEN_MESSENGER_ADDRESS: is.address.optional().describe("Circle's TokenMessengerV2 on Ethereum."),
+    .describe('By default 1, or 11155111 on testnet. An endpoint on another chain is never used.'),
+  IRIS_API_URL: is.httpUrl
+    .optional()
+    .describe("Circle's attestation service. By default `https://iris-api.circle.com`, or its sandbox."),
+  TOKEN_MESSENGER_ADDRESS: is.address
+    .optional()
+    .describe("Circle's TokenMessengerV2. By default its address on mainnet, or on testnet."),
 };
 
 const wallets = {
@@ -40,7 +45,7 @@ const storage = {
     .describe('PostgreSQL 15 or newer. Unset: a private cluster. The container image requires it.'),
   DATA_DIR: is.text.prefault('./data').describe('Holds the private cluster.'),
   DB_PATH: is.text
-    .prefault('./data/relay.db')
+    .prefault(DEFAULT_DB_PATH)
     .describe("The SQLite indexer's file. If there is one, it is imported once and left untouched."),
   LEASE_TTL_MS: is
     .integer(100, 2 ** 31 - 1)

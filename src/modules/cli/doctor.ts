@@ -66,7 +66,7 @@ async function diagnoseCctp(config: Config, database: Database | null): Promise<
   const findings = await Promise.all([
     diagnoseEndpoints(ethereum.rpc, ethereum.finality, 'ETHEREUM_RPC_URL'),
     examine('Router', 'Check ROUTER_ADDRESS, once an endpoint is well.', () =>
-      diagnoseRouter(rpc, { router: cctp.deployment.router, transmitter, relayFee: cctp.relaying.relayFee }),
+      diagnoseRouter(rpc, { ...cctp.deployment, transmitter, relayFee: cctp.relaying.relayFee }),
     ),
     diagnoseIris(new HttpIris(config.iris.url, config.iris.timeoutMs), (await stores?.cooldown.current(now)) ?? null),
     examine('Keys', 'Check the keystore and its password, or the KMS key and its credentials.', async () =>
