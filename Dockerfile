@@ -6,8 +6,11 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY nest-cli.json tsconfig*.json ./
 COPY abi abi
 COPY src src
-# The service only. The sandbox is for the demo and the tests, and the SDK for callers.
-RUN npx nest build
+COPY sdk sdk
+COPY console console
+COPY scripts/copy-console-assets.js scripts/
+# The sandbox is only for the demo and the tests. The SDK is built for its types, which the console reads.
+RUN npx nest build && npm run build:sdk && npm run build:console
 
 FROM node:22-slim AS dependencies
 WORKDIR /app

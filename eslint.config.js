@@ -9,7 +9,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   {
-    files: ['src/**/*.ts', 'sandbox/**/*.ts', 'sdk/**/*.ts'],
+    files: ['src/**/*.ts', 'sandbox/**/*.ts', 'sdk/**/*.ts', 'console/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

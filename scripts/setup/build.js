@@ -4,8 +4,17 @@ import { join } from 'node:path';
 import { inProject, run, say } from './shell.js';
 
 const STAMP = inProject('dist', '.build-stamp');
-const SOURCES = ['src', 'sandbox', 'sdk/src', 'sdk/tsconfig.json', 'abi', 'scripts/compile-contracts.js'];
-const ENTRY_POINTS = ['dist/main.js', 'sdk/dist/index.js'];
+const SOURCES = [
+  'src',
+  'sandbox',
+  'console',
+  'sdk/src',
+  'sdk/tsconfig.json',
+  'abi',
+  'scripts/compile-contracts.js',
+  'scripts/copy-console-assets.js',
+];
+const ENTRY_POINTS = ['dist/main.js', 'dist/console/main.js', 'sdk/dist/index.js'];
 const CONFIGS = /^(package(-lock)?|nest-cli|tsconfig.*)\.json$/;
 
 export function ensureBuild() {

@@ -6,13 +6,18 @@ import { traceRequests } from '../infrastructure/telemetry/trace-requests.js';
 import { configureHttp, createAdapter, ROUTINE } from '../interfaces/http/server.js';
 import { AdminModule } from './admin.module.js';
 import { CctpModule } from './cctp.module.js';
+import { ConsoleModule } from './console.module.js';
 import type { Platform } from './platform.js';
 import { PlatformModule } from './platform.module.js';
 
 @Module({})
 export class AppModule {
   static on(platform: Platform, { admin }: { admin: boolean }): DynamicModule {
-    return { module: AppModule, imports: [PlatformModule.on(platform), CctpModule, ...(admin ? [AdminModule] : [])] };
+    const page = ConsoleModule.on({ admin, lanes: ['cctp', 'sending', 'admin-log'] });
+    return {
+      module: AppModule,
+      imports: [PlatformModule.on(platform), CctpModule, page, ...(admin ? [AdminModule] : [])],
+    };
   }
 }
 

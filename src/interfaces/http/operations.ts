@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { applyDecorators, Controller, NotFoundException, UnauthorizedException } from '@nestjs/common';
 import { ApiBearerAuth, ApiTags } from '@nestjs/swagger';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { ApiError } from './errors.js';
 
 export const PROBES = ['/health/live', '/health/ready'];
@@ -21,12 +21,21 @@ export const AdminController = (path = '') =>
 // Hashed, because timingSafeEqual needs equal lengths and the token's must not show either.
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
+/** Makes a test for a request to `/admin` that bears the token. */
+export function operatorCheck(adminToken: string | null): (request: FastifyRequest) => boolean {
+  const expected = adminToken === null ? null : digest(adminToken);
+  return ({ routeOptions, headers }) => {
+    if (!expected || !routeOptions.url?.startsWith('/admin')) return false;
+    return timingSafeEqual(digest(/^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), expected);
+  };
+}
+
 /** By the route that matched, never by the URL, which has many spellings. */
 export function guardOperations(
   server: FastifyInstance,
   { adminToken, opsPort }: { adminToken: string | null; opsPort: number | null },
 ): void {
-  const expected = adminToken === null ? null : digest(adminToken);
+  const isOperator = operatorCheck(adminToken);
   server.addHook('preParsing', (request, reply, payload, done) => {
     const route = request.routeOptions.url ?? '';
     const onOpsPort = request.socket.localPort === opsPort;
@@ -34,8 +43,7 @@ export function guardOperations(
       return done(new NotFoundException(`Cannot ${request.method} ${request.url}`));
     }
     if (route.startsWith('/admin')) {
-      const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-      if (!expected || !timingSafeEqual(digest(token), expected)) {
+      if (!isOperator(request)) {
         void reply.header('www-authenticate', 'Bearer');
         return done(new UnauthorizedException('Missing or wrong admin token'));
       }

@@ -4,9 +4,10 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { SwaggerModule } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from '../../application/runtime.js';
+import { CONSOLE_ROUTES } from './console.controller.js';
 import { ErrorFilter, MAX_BODY_BYTES } from './errors.js';
 import { openApiDocument } from './openapi.js';
-import { guardOperations, PROBES } from './operations.js';
+import { guardOperations, operatorCheck, PROBES } from './operations.js';
 
 export interface ApiOptions {
   /** For each IP address; 0 for no limit. */
@@ -16,8 +17,8 @@ export interface ApiOptions {
   opsPort: number | null;
 }
 
-/** Machines call these on a schedule: a throttled probe would restart a healthy pod, and their spans are noise. */
-export const ROUTINE = [...PROBES, '/metrics'];
+/** Never limited or traced: a throttled probe would restart a healthy pod, and the console is dozens of files. */
+export const ROUTINE = [...PROBES, '/metrics', ...CONSOLE_ROUTES];
 
 export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyAdapter {
   const errors = new ErrorFilter(log);
@@ -44,10 +45,11 @@ export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyA
 export async function configureHttp(app: NestFastifyApplication, options: ApiOptions, log: Logger): Promise<void> {
   app.enableCors({ origin: '*', exposedHeaders: ['Retry-After'] });
   if (options.requestsPerSecond > 0) {
+    const isOperator = operatorCheck(options.adminToken);
     await app.register(rateLimit, {
       max: options.requestsPerSecond,
       timeWindow: 1000,
-      allowList: (request) => ROUTINE.includes(request.routeOptions.url ?? ''),
+      allowList: (request) => ROUTINE.includes(request.routeOptions.url ?? '') || isOperator(request),
       errorResponseBuilder: () => new HttpException('Too many requests', 429),
     });
   }

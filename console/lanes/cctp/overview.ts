@@ -1,0 +1,98 @@
+import { read } from '../../kit/api.js';
+import { chart, legend } from '../../kit/chart.js';
+import { h, type Child } from '../../kit/dom.js';
+import { chainName, onChain } from '../../kit/explorer.js';
+import { age, count, duration, plural } from '../../kit/format.js';
+import { hrefOf } from '../../kit/route.js';
+import type { Overview } from '../../kit/types.js';
+import { card, columns, empty, heading, muted, stats } from '../../kit/widgets.js';
+import { jobSearch } from './jobs.js';
+import { waitOf } from './waits.js';
+
+const URGENCY = ['bad', 'warn', 'busy'];
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+function summary({ jobs, waiting, activity, webhookBacklog }: Overview): HTMLElement {
+  const held = sum(waiting.filter(({ code }) => waitOf(code).tone !== 'busy').map((group) => group.jobs));
+  return stats(
+    {
+      label: 'Open jobs',
+      value: count(jobs.pending + jobs.polling + jobs.attested + jobs.submitted),
+      note: held > 0 ? `${count(held)} held up` : 'None held up',
+      tone: held > 0 ? 'warn' : 'plain',
+    },
+    {
+      label: 'Confirmed',
+      value: count(jobs.confirmed),
+      note: `${plural(sum(activity.map(({ confirmed }) => confirmed)), 'transfer')} in the last hour`,
+      href: hrefOf('jobs', { status: 'confirmed' }),
+    },
+    {
+      label: 'Failed',
+      value: count(jobs.failed),
+      note: jobs.failed > 0 ? 'See why, and retry' : 'Nothing to retry',
+      tone: jobs.failed > 0 ? 'bad' : 'plain',
+      href: hrefOf('jobs', { status: 'failed' }),
+    },
+    { label: 'Webhook backlog', value: count(webhookBacklog), note: 'Events to deliver' },
+  );
+}
+
+function waits({ waiting }: Overview): HTMLElement {
+  const rank = (code: string) => URGENCY.indexOf(waitOf(code).tone);
+  const rows = waiting
+    .toSorted((a, b) => rank(a.code) - rank(b.code))
+    .map(({ code, jobs, oldestSince }) => {
+      const { tone, title, cause, next } = waitOf(code);
+      const link = h(
+        'a',
+        { class: tone, href: hrefOf('jobs', { waitingFor: code }) },
+        h('span', { class: 'tally' }, count(jobs)),
+        h('span', {}, h('strong', {}, title), h('small', {}, muted(cause))),
+        h('span', { class: 'next' }, next),
+        h('span', { class: 'oldest' }, h('strong', {}, age(oldestSince)), h('small', {}, muted('oldest'))),
+      );
+      return h('li', { 'data-key': code }, link);
+    });
+  const list = rows.length > 0 ? h('ul', { class: 'waits' }, rows) : empty('Nothing is waiting.');
+  return card('Waiting', rows.length > 0 && 'Most urgent first', list);
+}
+
+function charts({ activity }: Overview): HTMLElement {
+  const shared = { times: activity.map(({ at }) => at), whenEmpty: 'Nothing confirmed in the last hour' };
+  const confirmed = activity.map((minute) => minute.confirmed);
+  const slowest = activity.map(({ p95Seconds }) => p95Seconds);
+  const throughput = chart({
+    ...shared,
+    shape: 'bars',
+    description: `${plural(sum(confirmed), 'transfer')} confirmed in the last hour`,
+    series: [{ name: 'Confirmed', values: confirmed }],
+    format: count,
+  });
+  const latency = chart({
+    ...shared,
+    shape: 'lines',
+    description: `In the slowest minute, the 95th percentile was ${duration(Math.max(0, ...slowest.map(Number)))}`,
+    series: [
+      { name: 'Median', values: activity.map(({ medianSeconds }) => medianSeconds) },
+      { name: 'p95', values: slowest },
+    ],
+    format: (seconds) => (seconds < 1 ? duration(seconds) : `${count(Number(seconds.toFixed(1)))} s`),
+  });
+  return columns(
+    card('Throughput', 'Transfers a minute, UTC', throughput),
+    card('Attested to confirmed', legend('Median', 'p95'), latency),
+  );
+}
+
+export async function overviewView(): Promise<Child> {
+  const overview = await read<Overview>('admin/overview');
+  const { chainId, router } = overview;
+  return [
+    heading('Overview', [`CCTP to ${chainName(chainId)}, router `, onChain(chainId, 'address', router)], jobSearch()),
+    summary(overview),
+    waits(overview),
+    charts(overview),
+  ];
+}

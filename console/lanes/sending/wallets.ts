@@ -1,0 +1,89 @@
+import { h, type Child } from '../../kit/dom.js';
+import { chainName, onChain } from '../../kit/explorer.js';
+import { age, count, eth, plural } from '../../kit/format.js';
+import { table } from '../../kit/table.js';
+import type { SenderStatus, Wallet } from '../../kit/types.js';
+import { badge, card, heading, muted, stats } from '../../kit/widgets.js';
+import { drainButton, feeCapButton, pauseButton } from './actions.js';
+import { isLow, isOverCap } from './notices.js';
+
+const inGwei = (text: string): string =>
+  `${Number(text).toLocaleString('en-US', { maximumSignificantDigits: 4 })} gwei`;
+
+function stateOf(wallet: Wallet, { paused }: SenderStatus): HTMLElement {
+  if (wallet.pool === null) return badge('bad', 'Key is gone');
+  if (wallet.stuck > 0) return badge('bad', 'Stuck');
+  if (wallet.draining) return badge('plain', wallet.inFlight > 0 ? 'Draining' : 'Drained');
+  if (wallet.balanceWei === null) return badge('plain', 'Unknown');
+  if (isLow(wallet)) return badge('warn', 'Low on ETH');
+  if (wallet.inFlight > 0) return badge('busy', 'Sending');
+  return paused ? badge('warn', 'Paused') : badge('good', 'Ready');
+}
+
+function summary(sender: SenderStatus): HTMLElement {
+  const { wallets, gasPriceGwei, maxFeePerGasGwei, configuredMaxFeePerGasGwei } = sender;
+  const total = (figure: (wallet: Wallet) => number) => wallets.reduce((sum, wallet) => sum + figure(wallet), 0);
+  const balance = wallets.reduce((sum, { balanceWei }) => sum + BigInt(balanceWei ?? 0), 0n);
+  const known = wallets.every(({ balanceWei }) => balanceWei !== null);
+  const stuck = total((wallet) => wallet.stuck);
+  const relays = total(({ draining, relaysRemaining }) => (draining ? 0 : (relaysRemaining ?? 0)));
+  return stats(
+    {
+      label: 'Balance',
+      value: known ? eth(String(balance), 3) : 'Unknown',
+      note: known ? `About ${plural(relays, 'relay')}` : 'The node does not answer',
+    },
+    {
+      label: 'In flight',
+      value: count(total((wallet) => wallet.inFlight)),
+      note: stuck > 0 ? `${count(stuck)} stuck` : 'None stuck',
+      tone: stuck > 0 ? 'bad' : 'plain',
+    },
+    {
+      label: 'Gas price',
+      value: gasPriceGwei === null ? 'Unknown' : inGwei(gasPriceGwei),
+      note: isOverCap(sender) ? 'Over the cap' : 'Base fee and tip',
+      tone: isOverCap(sender) ? 'warn' : 'plain',
+    },
+    {
+      label: 'Fee cap',
+      value: `${maxFeePerGasGwei} gwei`,
+      note:
+        maxFeePerGasGwei === configuredMaxFeePerGasGwei
+          ? 'As configured'
+          : `Configured: ${configuredMaxFeePerGasGwei} gwei`,
+    },
+  );
+}
+
+export function walletsView(sender: SenderStatus): Child {
+  const known = (value: number | null) => (value === null ? muted('–') : count(value));
+  const wallets = table({
+    rows: sender.wallets,
+    key: ({ address }) => address,
+    whenEmpty: 'No wallet is configured.',
+    columns: [
+      { title: 'Wallet', cell: ({ address }) => onChain(sender.chainId, 'address', address, true) },
+      { title: 'State', cell: (wallet) => stateOf(wallet, sender) },
+      {
+        title: 'Balance',
+        end: true,
+        cell: ({ balanceWei }) => (balanceWei === null ? muted('–') : eth(balanceWei, 4)),
+      },
+      { title: 'Relays left', end: true, cell: ({ relaysRemaining }) => known(relaysRemaining) },
+      { title: 'Nonce', end: true, cell: ({ nonce }) => known(nonce) },
+      {
+        title: 'In flight',
+        end: true,
+        cell: ({ inFlight, oldestInFlightAt: at }) => [count(inFlight), at && h('small', {}, muted(`for ${age(at)}`))],
+      },
+      { title: 'Stuck', end: true, cell: ({ stuck }) => count(stuck) },
+      { title: 'Action', end: true, cell: (wallet) => wallet.pool !== null && drainButton(wallet, sender) },
+    ],
+  });
+  return [
+    heading('Wallets', `They pay for gas on ${chainName(sender.chainId)}.`, feeCapButton(sender), pauseButton(sender)),
+    summary(sender),
+    card('Relayer wallets', 'Relays left are at the present gas price', wallets),
+  ];
+}
