@@ -59,7 +59,7 @@ export function ask(question: Question): void {
   ];
   const title = h('h2', { id: 'question' }, question.title);
   const form = h('form', {}, title, question.body, problem, h('footer', {}, buttons));
-  const dialog = h('dialog', { 'aria-labelledby': 'question' }, form);
+  const dialog: HTMLDialogElement = h('dialog', { 'aria-labelledby': 'question' }, form);
 
   async function submit(): Promise<void> {
     if (form.ariaBusy === 'true') return;

@@ -1,16 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { CHROMIUM, launchChromium, NO_CHROMIUM } from '../support/chromium.js';
 import { projectWithSdk, ROOT, run, serve, startBackend } from './support.js';
-
-const CHROMIUM =
-  process.env.CHROMIUM_PATH ||
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
 
 let backend;
 beforeAll(async () => {
@@ -19,7 +12,7 @@ beforeAll(async () => {
 afterAll(() => backend?.stop());
 
 test('the SDK makes a deposit in Chromium, from its built files', async ({ skip }) => {
-  if (!CHROMIUM) skip('install chromium, or set CHROMIUM_PATH');
+  if (!CHROMIUM) skip(NO_CHROMIUM);
   const files = { '/': 'test/sdk/page.html', '/ethers.js': 'node_modules/ethers/dist/ethers.min.js' };
   const origin = await serve(({ url }, response) => {
     if (url === '/backend') return response.end(JSON.stringify(backend.summary));
@@ -28,7 +21,7 @@ test('the SDK makes a deposit in Chromium, from its built files', async ({ skip 
     response.writeHead(200, { 'content-type': url === '/' ? 'text/html' : 'text/javascript' }).end(readFileSync(path));
   });
 
-  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', '--disable-quic'] });
+  const browser = await launchChromium();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   page.setDefaultTimeout(90_000);

@@ -14,25 +14,26 @@ const URGENCY = ['bad', 'warn', 'busy'];
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 function summary({ jobs, waiting, activity, webhookBacklog }: Overview): HTMLElement {
+  const { pending = 0, polling = 0, attested = 0, submitted = 0, confirmed = 0, failed = 0 } = jobs;
   const held = sum(waiting.filter(({ code }) => waitOf(code).tone !== 'busy').map((group) => group.jobs));
   return stats(
     {
       label: 'Open jobs',
-      value: count(jobs.pending + jobs.polling + jobs.attested + jobs.submitted),
+      value: count(pending + polling + attested + submitted),
       note: held > 0 ? `${count(held)} held up` : 'None held up',
       tone: held > 0 ? 'warn' : 'plain',
     },
     {
       label: 'Confirmed',
-      value: count(jobs.confirmed),
-      note: `${plural(sum(activity.map(({ confirmed }) => confirmed)), 'transfer')} in the last hour`,
+      value: count(confirmed),
+      note: `${plural(sum(activity.map((minute) => minute.confirmed)), 'transfer')} in the last hour`,
       href: hrefOf('jobs', { status: 'confirmed' }),
     },
     {
       label: 'Failed',
-      value: count(jobs.failed),
-      note: jobs.failed > 0 ? 'See why, and retry' : 'Nothing to retry',
-      tone: jobs.failed > 0 ? 'bad' : 'plain',
+      value: count(failed),
+      note: failed > 0 ? 'See why, and retry' : 'Nothing to retry',
+      tone: failed > 0 ? 'bad' : 'plain',
       href: hrefOf('jobs', { status: 'failed' }),
     },
     { label: 'Webhook backlog', value: count(webhookBacklog), note: 'Events to deliver' },
