@@ -68,7 +68,7 @@ export type RelayJob = {
   txHash: string;
   sourceDomain: number;
   status: JobStatus;
-  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  outcome: 'forwarded' | 'fallback' | 'operator_routed' | null;
   error: string | null;
   ethTxHash: string | null;
   createdAt: string;
@@ -139,7 +139,7 @@ export type Transfer = {
    */
   transferId: string;
   status: TransferStatus;
-  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  outcome: 'forwarded' | 'fallback' | 'operator_routed' | null;
   error: string | null;
   ethTxHash: string | null;
   /**
@@ -268,7 +268,7 @@ export type JobListing = {
   txHash: string;
   sourceDomain: number;
   status: JobStatus;
-  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  outcome: 'forwarded' | 'fallback' | 'operator_routed' | null;
   error: string | null;
   ethTxHash: string | null;
   createdAt: string;
@@ -287,7 +287,7 @@ export type JobTimeline = {
   txHash: string;
   sourceDomain: number;
   status: JobStatus;
-  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  outcome: 'forwarded' | 'fallback' | 'operator_routed' | null;
   error: string | null;
   ethTxHash: string | null;
   createdAt: string;
@@ -328,7 +328,7 @@ export type TransferStory = {
    */
   transferId: string;
   status: TransferStatus;
-  outcome: 'forwarded' | 'fallback' | 'operator_routed';
+  outcome: 'forwarded' | 'fallback' | 'operator_routed' | null;
   error: string | null;
   ethTxHash: string | null;
   /**

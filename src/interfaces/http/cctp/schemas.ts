@@ -39,7 +39,11 @@ export const relayRequest = z
 export const jobQuery = z.object({ sourceDomain: sourceDomainParameter.optional() });
 
 const jobStatus = z.enum(JOB_STATUSES).meta({ id: 'JobStatus' });
-const outcome = z.enum(OUTCOMES).nullable();
+// In OpenAPI 3.0 `nullable` does not widen an enum, so null must be listed too.
+const outcome = z
+  .enum(OUTCOMES)
+  .nullable()
+  .meta({ enum: [...OUTCOMES, null] });
 
 export const relayReceipt = z
   .object({ txHash: z.string(), status: jobStatus, message: z.string() })
