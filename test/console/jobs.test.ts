@@ -27,7 +27,7 @@ describe('jobs in the console', () => {
 
     await sees('Forwarded', WHY);
     const [{ txHash }] = await expectRelayedOnce([burn]);
-    await sees('Release by an operator', '.timeline');
+    await sees('Released by an operator', '.timeline');
     await sees('Succeeded', 'table');
     const links = await page.locator('a[target]').evaluateAll((all) => all.map(({ href }) => href));
     expect(links).toContain(`https://basescan.org/tx/${burn.txHash}`);

@@ -31,7 +31,7 @@ export function useChromium() {
     return {
       page,
       press: (name) => page.getByRole('button', { name, exact: true }).click(),
-      follow: (name) => page.getByRole('link', { name }).click(),
+      follow: (name) => page.getByRole('link', { name }).first().click(),
       /** Waits until the text is on the page, or in that part of it. */
       sees: (text, selector = 'body') =>
         expect.poll(async () => (await page.locator(selector).allInnerTexts()).join()).toContain(text),

@@ -45,6 +45,7 @@ export async function jobsView(query: URLSearchParams): Promise<Child> {
   const { items, nextCursor } = await read<JobPage>('admin/jobs', { ...page, limit: 25 });
   const jobs = table({
     rows: items,
+    compact: true,
     key: ({ sourceDomain, txHash }) => `${sourceDomain} ${txHash}`,
     whenEmpty: filter.q ? 'No job matches. Give a whole hash or address, or a nonce.' : 'No jobs here.',
     columns: [

@@ -21,13 +21,20 @@ const EVENTS: Record<JobTimeline['events'][number]['type'], Pick<Moment, 'tone' 
   'relay.reorged': { tone: 'warn', title: 'Undone by a reorg' },
 };
 
+const DONE: Record<string, string | undefined> = { retry: 'Retried', release: 'Released', cancel: 'Cancelled' };
+
 /** The job's own events and the operators' actions, as one story. */
 export function timeline({ createdAt, events, actions, chainId }: JobTimeline): HTMLElement {
   const moments: Moment[] = [
     { at: createdAt, tone: 'plain', title: 'Posted' },
     // Before the events, since an action shares its instant with the event that it causes.
     ...actions.map(({ at, action, from }): Moment => {
-      return { at, tone: 'warn', title: `${words(action)} by an operator`, detail: muted(`from ${from}`) };
+      return {
+        at,
+        tone: 'warn',
+        title: `${DONE[action] ?? words(action)} by an operator`,
+        detail: muted(`from ${from}`),
+      };
     }),
     ...events.map(({ at, type, error, ethTxHash }) => ({
       at,

@@ -22,7 +22,7 @@ const WAITS: Record<WaitCode, Wait> = {
     'busy',
     'Burn not found',
     'Iris does not know the transaction: it is very new, or its hash or domain is wrong.',
-    'Look for it on the source chain. If it is not there, cancel the job or let it time out.',
+    'If it is not on the source chain, cancel the job or let it time out.',
   ),
   iris_unavailable: wait(
     'warn',
