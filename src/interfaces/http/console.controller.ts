@@ -60,7 +60,8 @@ export class ConsoleController implements OnModuleInit {
       const body = await read();
       this.files.set(name, { type, body, etag: `"${createHash('sha256').update(body).digest('base64url')}"` });
     };
-    const names = await readdir(FOLDER, { recursive: true });
+    // A build without the console must still relay.
+    const names = await readdir(FOLDER, { recursive: true }).catch(() => []);
     await Promise.all(names.map((name) => add(name.replaceAll(sep, '/'), () => readFile(join(FOLDER, name)))));
     await add('lanes.json', () => Buffer.from(JSON.stringify(this.manifest)));
   }
