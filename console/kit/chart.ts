@@ -37,9 +37,10 @@ export function chart({ description, times, series, shape, format, whenEmpty }: 
     svg('line', { class: 'grid', x1: 0, x2: '100%', y1: y(value), y2: y(value) }),
     highest > 0 && svg('text', { x: -8, y: y(value), dy: 4, 'text-anchor': 'end' }, format(value)),
   ]);
+  const tickEvery = Math.ceil(times.length / 4);
   const ticks = times.map(
     (time, index) =>
-      index % Math.ceil(times.length / 4) === 7 % times.length &&
+      index % tickEvery === Math.floor(tickEvery / 2) &&
       svg('text', { x: x(index + 0.5), y: '100%', dy: 20, 'text-anchor': 'middle' }, clock(time)),
   );
   const marks = series.map(({ values }, index) =>
