@@ -59,7 +59,9 @@ const api = {
   API_RATE_LIMIT_PER_SECOND: is
     .integer(0, MAX_COUNT)
     .prefault('10')
-    .describe('For each IP address, on each replica. 0 turns it off. The probes are exempt.'),
+    .describe(
+      'For each IP address, on each replica. 0 turns it off. Probes, metrics, the console and the admin token are exempt.',
+    ),
   TRUST_PROXY: is.proxies
     .prefault('false')
     .describe(
