@@ -197,8 +197,8 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="funds"}
-        values: 0+60x180
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="funds"}
+        values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 4m, expr: *firing, exp_samples: [] }
       - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayOutOfFunds"}', value: 1 }] }
@@ -207,8 +207,8 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="signer_unavailable"}
-        values: 0+60x180
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="signer_unavailable"}
+        values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 4m, expr: *firing, exp_samples: [] }
       - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelaySignerDown"}', value: 1 }] }
@@ -229,8 +229,8 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="fee_cap"}
-        values: 0+60x180
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="fee_cap"}
+        values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 25m, expr: *firing, exp_samples: [] }
       - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayFeeCapReached"}', value: 1 }] }
@@ -239,8 +239,8 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="budget"}
-        values: 0+60x180
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="budget"}
+        values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
       - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayBudgetSpent"}', value: 1 }] }
@@ -249,8 +249,8 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="paused"}
-        values: 0+60x180
+      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="paused"}
+        values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 25m, expr: *firing, exp_samples: [] }
       - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayLeftPaused"}', value: 1 }] }

@@ -2,10 +2,10 @@ import { parseBurn } from '../domain/cctp/message.js';
 import { feeEarned, type Transfer } from '../domain/cctp/transfer.js';
 import type { Address, Hex } from '../domain/hex.js';
 
-/** A mined transaction of ours, or operator-routed money that someone else settled. */
+/** A mined transaction of ours, or operator-routed money that someone else, or the SQLite indexer, settled. */
 export interface MoneyEntry {
   at: number;
-  kind: 'relay' | 'revert' | 'cancel' | 'gap_fill' | 'settled_by_other';
+  kind: 'relay' | 'revert' | 'cancel' | 'gap_fill' | 'settled_by_other' | 'imported';
   chainId: number;
   pool: string | null;
   wallet: Address | null;
@@ -28,9 +28,12 @@ export interface MoneyBook {
   entries(period: Period): AsyncIterable<MoneyEntry[]>;
 }
 
+export const hasSettled = (kind: MoneyEntry['kind']): boolean =>
+  ['relay', 'settled_by_other', 'imported'].includes(kind);
+
 /** What an entry did with USDC. Only the transaction that settled a transfer did anything. */
 export function usdcOf({ kind, transfer }: MoneyEntry): { feeEarned: bigint; operatorRouted: bigint } {
-  if (!transfer || (kind !== 'relay' && kind !== 'settled_by_other')) return { feeEarned: 0n, operatorRouted: 0n };
+  if (!transfer || !hasSettled(kind)) return { feeEarned: 0n, operatorRouted: 0n };
   const { amount, feeExecuted } = parseBurn(transfer.message);
   return {
     feeEarned: feeEarned(transfer),

@@ -10,11 +10,12 @@ import { systemClock } from '../infrastructure/system-clock.js';
 import type { ServiceLogger } from '../infrastructure/telemetry/logger.js';
 import { OtelTracer } from '../infrastructure/telemetry/otel-tracer.js';
 import { PrometheusMeter } from '../infrastructure/telemetry/prometheus-meter.js';
+import { redactor } from '../infrastructure/telemetry/redact.js';
 
 /** What every module stands on. It is opened before Nest and closed after it, so the database outlives each request. */
 export class Platform {
   readonly meter = new PrometheusMeter();
-  private readonly tracer = new OtelTracer();
+  private readonly tracer: OtelTracer;
   readonly wakeups: PgWakeups;
   readonly leases: PgLeases;
 
@@ -25,6 +26,7 @@ export class Platform {
     url: string,
     private readonly cluster: PrivateCluster | null,
   ) {
+    this.tracer = new OtelTracer(redactor(config.secrets));
     this.wakeups = new PgWakeups(database, url);
     // A private cluster has one user at a time, who need not wait out the leases of its own last life.
     this.leases = new PgLeases(database, cluster ? 'private' : randomUUID(), config.database.leaseTtlMs);

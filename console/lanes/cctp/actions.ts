@@ -16,7 +16,10 @@ const CANCELS =
 
 /** A button for each action that the job's state allows. */
 export function jobButtons({ txHash, sourceDomain, amount, transfers, allowedActions }: JobTimeline): Child {
-  const post = (action: string) => () => send('POST', withQuery(`admin/jobs/${txHash}/${action}`, { sourceDomain }));
+  const post =
+    (action: string, more = {}) =>
+    () =>
+      send('POST', withQuery(`admin/jobs/${txHash}/${action}`, { sourceDomain, ...more }));
   const subject = `${amount === null ? 'A burn' : usdc(amount)} from ${sourceName(sourceDomain)}, ${shorten(txHash)}`;
   const body = (text: string) => [h('p', {}, h('strong', {}, subject)), h('p', {}, text)];
   const fallsBack = transfers.some(({ waitingFor }) => waitingFor?.code === 'xreserve_paused');
@@ -28,7 +31,7 @@ export function jobButtons({ txHash, sourceDomain, amount, transfers, allowedAct
       body: body(fallsBack ? FALLS_BACK : PAYS),
       confirm: fallsBack ? 'Release and fall back' : 'Release job',
       danger: fallsBack,
-      run: post('release'),
+      run: post('release', { fallBack: String(fallsBack) }),
       done: 'The job is released.',
     });
   const cancel = () =>

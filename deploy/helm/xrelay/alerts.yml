@@ -104,20 +104,21 @@ groups:
           summary: The wallets pay for {{ $value }} more relays, fewer than the last six hours had
           runbook_url: docs/runbook.md#xrelayrunwayshort
 
+      # These go by presence and not by age, since one failed pass gives every wait another reason for a moment.
       - alert: XrelayOutOfFunds
-        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="funds"}) > 300
-        for: 1m
+        expr: max by (job) (max_over_time(xrelay_waiting_jobs{job="xrelay", reason="funds"}[2m])) > 0
+        for: 5m
         labels: { severity: critical }
         annotations:
-          summary: A transfer has waited {{ $value | humanizeDuration }} for a wallet that can pay
+          summary: {{ $value }} jobs are waiting for a wallet that can pay
           runbook_url: docs/runbook.md#xrelayoutoffunds
 
       - alert: XrelaySignerDown
-        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="signer_unavailable"}) > 300
-        for: 1m
+        expr: max by (job) (max_over_time(xrelay_waiting_jobs{job="xrelay", reason="signer_unavailable"}[2m])) > 0
+        for: 5m
         labels: { severity: critical }
         annotations:
-          summary: A transfer has waited {{ $value | humanizeDuration }} for a signature
+          summary: {{ $value }} jobs are waiting for a signature
           runbook_url: docs/runbook.md#xrelaysignerdown
 
       # Either half alone can be normal: a busy wallet often has a slow nonce, and "mining" includes CONFIRMATIONS.
@@ -132,27 +133,27 @@ groups:
           runbook_url: docs/runbook.md#xrelaytransactionstuck
 
       - alert: XrelayFeeCapReached
-        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="fee_cap"}) > 1800
-        for: 1m
+        expr: max by (job) (max_over_time(xrelay_waiting_jobs{job="xrelay", reason="fee_cap"}[2m])) > 0
+        for: 30m
         labels: { severity: warning }
         annotations:
-          summary: A transfer has waited {{ $value | humanizeDuration }} for gas to fall under the cap
+          summary: {{ $value }} jobs are waiting for gas to fall under the cap
           runbook_url: docs/runbook.md#xrelayfeecapreached
 
       - alert: XrelayBudgetSpent
-        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="budget"}) > 900
-        for: 1m
+        expr: max by (job) (max_over_time(xrelay_waiting_jobs{job="xrelay", reason="budget"}[2m])) > 0
+        for: 15m
         labels: { severity: warning }
         annotations:
-          summary: A transfer has waited {{ $value | humanizeDuration }} for the daily gas budget
+          summary: {{ $value }} jobs are waiting for the daily gas budget
           runbook_url: docs/runbook.md#xrelaybudgetspent
 
       - alert: XrelayLeftPaused
-        expr: max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="paused"}) > 1800
-        for: 1m
+        expr: max by (job) (max_over_time(xrelay_waiting_jobs{job="xrelay", reason="paused"}[2m])) > 0
+        for: 30m
         labels: { severity: warning }
         annotations:
-          summary: A transfer has waited {{ $value | humanizeDuration }} for an operator to resume sending
+          summary: {{ $value }} jobs are waiting for an operator to resume sending
           runbook_url: docs/runbook.md#xrelayleftpaused
 
   - name: xrelay-transfers

@@ -957,6 +957,10 @@ export type ReleaseJobData = {
      * The CCTP domain of the chain that burnt the USDC
      */
     sourceDomain?: number;
+    /**
+     * Needed to release a job that waits for a paused xReserve
+     */
+    fallBack?: 'true' | 'false';
   };
   url: '/admin/jobs/{txHash}/release';
 };

@@ -1,8 +1,15 @@
 import type { Job } from '../../domain/cctp/job.js';
-import { actOnJob, actOnTransfer, objectionTo, type JobAction } from '../../domain/cctp/operator-actions.js';
+import {
+  actOnJob,
+  actOnTransfer,
+  objectionTo,
+  releaseFallsBack,
+  type JobAction,
+} from '../../domain/cctp/operator-actions.js';
 import { Conflict } from '../errors.js';
 import { senderLoop } from '../sending/intents.js';
 import { POLL_LOOP, SUBMIT_LOOP, type CctpContext } from './context.js';
+import { reportChange } from './report-change.js';
 import { saveChanges } from './save-changes.js';
 
 /** An operator's retry, release or cancel. */
@@ -10,10 +17,15 @@ export class OperateJobs {
   constructor(private readonly context: CctpContext) {}
 
   /** Throws Conflict, and changes nothing, if the job's state does not allow it. */
-  async run(action: JobAction, { id, txHash, sourceDomain }: Job, from: string): Promise<Job> {
+  async run(
+    action: JobAction,
+    { id, txHash, sourceDomain }: Job,
+    from: string,
+    { fallBack = false } = {},
+  ): Promise<Job> {
     const { unitOfWork, clock, deployment, log } = this.context;
     const now = clock.now();
-    const job = await unitOfWork.run(async (tx) => {
+    const { job, changes } = await unitOfWork.run(async (tx) => {
       const idsOf = async () => ((await tx.transfers.ofJobs([id])).get(id) ?? []).map((transfer) => transfer.id);
       const transfers = await tx.transfers.lock(await idsOf());
       const [locked] = await tx.jobs.lock([id]);
@@ -21,6 +33,9 @@ export class OperateJobs {
         throw new Conflict('The job has just changed: try again');
       const objection = objectionTo(action, locked, transfers, deployment);
       if (objection) throw new Conflict(objection);
+      if (action === 'release' && !fallBack && releaseFallsBack(transfers)) {
+        throw new Conflict('Cannot release: xReserve is paused, so it would fall back. To let it, add ?fallBack=true');
+      }
 
       const changes = transfers
         .map((before) => ({ before, after: actOnTransfer(action, before, now) }))
@@ -30,9 +45,10 @@ export class OperateJobs {
       for (const loop of [POLL_LOOP, SUBMIT_LOOP, senderLoop(deployment.chainId)]) tx.wakeups.wake(loop);
       const edit = (current: Job) => actOnJob(action, current, deployment, now);
       const saved = await saveChanges(tx, { transfers: changes, jobs: new Map([[id, edit]]) }, now);
-      return saved.find((changed) => changed.id === id) ?? locked;
+      return { job: saved.find((changed) => changed.id === id) ?? locked, changes };
     });
     log.warn(`Admin: ${action} on ${txHash}`);
+    for (const change of changes) reportChange(this.context, change);
     return job;
   }
 }

@@ -34,7 +34,7 @@ export class AssignQueue {
   async run(context: SenderContext, snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
     const { clock, log } = context;
     const now = clock.now();
-    const rooms = wallets.filter(({ address }) => (this.signerDownUntil.get(address) ?? 0) <= now);
+    const rooms = wallets.filter(({ address }) => !this.isSidelined(address, now));
     const { reason, ...progress } =
       rooms.length > 0
         ? await this.assign(context, snapshot, rooms, now)
@@ -44,6 +44,10 @@ export class AssignQueue {
     this.lastReason = reason;
     const explained = await context.intents.explain({ pool: this.pool.name }, reason, now);
     return { changed: progress.changed || explained > 0, backlog: progress.backlog && !reason };
+  }
+
+  private isSidelined(address: Address, now: number): boolean {
+    return (this.signerDownUntil.get(address) ?? 0) > now;
   }
 
   private async assign(
@@ -88,7 +92,9 @@ export class AssignQueue {
     );
 
     const outage = ready.length === 0 && simulated.some((intent) => !intent.ending);
-    const reason = outage ? 'node_unavailable' : (shortOf ?? draft.shortOf);
+    // Said now, or each end of a sideline would clear the reason and restart its age.
+    const unsigned = assignments.length > 0 && rooms.every(({ address }) => this.isSidelined(address, now));
+    const reason = outage ? 'node_unavailable' : unsigned ? 'signer_unavailable' : (shortOf ?? draft.shortOf);
     return { changed: simulated.length > 0, backlog: queue.length > simulated.length, reason };
   }
 

@@ -40,7 +40,7 @@ function diagnoseWallet({ address, pool, account, callsRemaining, ...wallet }: W
   const holds = `${decimal(account.balance, 18)} ETH${enoughFor}`;
   const isEmpty = account.balance === 0n || (callsRemaining !== null && callsRemaining < 2);
   const findings = [
-    account.balance >= LOW_BALANCE && !isEmpty
+    (account.balance >= LOW_BALANCE && !isEmpty) || (wallet.draining && wallet.inFlight === 0)
       ? ok(subject, holds)
       : (isEmpty ? fail : warn)(subject, `low on gas: ${holds}`, 'Send it ETH, to well above 0.1.'),
   ];

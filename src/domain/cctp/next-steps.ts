@@ -13,7 +13,7 @@ export const NEXT_STEPS: Record<WaitCode, string> = {
   below_minimum: `To pay for it anyway, ${RELEASE}.`,
   gas_limit: `To pay for it anyway, ${RELEASE}.`,
   budget: `Wait for the 24 hours to roll on, raise the budget, or ${RELEASE}.`,
-  xreserve_paused: `Wait for the pause to end. To let it fall back now, ${RELEASE}.`,
+  xreserve_paused: `Wait for the pause to end. To let it fall back now, ${RELEASE}?fallBack=true.`,
   transmitter_paused: 'Wait for Circle to end the pause. The relay resumes by itself.',
   blacklisted: 'Only Circle can lift a blacklisting. The relay then resumes by itself.',
   mint_allowance: 'Wait for Circle to raise the allowance. The relay resumes by itself.',

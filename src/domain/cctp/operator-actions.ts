@@ -30,11 +30,17 @@ export function objectionTo(action: JobAction, job: Job, transfers: Transfer[], 
   return hasFailure ? null : `Cannot retry: ${state}, and nothing in it has failed`;
 }
 
+/** A fallback cannot be undone, so a release must ask for it by name: the hold may have changed since it was seen. */
+export const releaseFallsBack = (transfers: Transfer[]): boolean =>
+  transfers.some((transfer) => isHeld(transfer) && transfer.waitingFor?.code === 'xreserve_paused');
+
 /** The same object if the action does not concern this transfer. */
 export function actOnTransfer(action: JobAction, transfer: Transfer, now: number): Transfer {
   switch (action) {
     case 'retry':
-      return transfer.status === 'failed' ? { ...requeued(transfer, now), error: null, retries: 0 } : transfer;
+      return transfer.status === 'failed'
+        ? { ...requeued(transfer, now), error: null, retries: 0, pausedSince: null }
+        : transfer;
     case 'cancel':
       return isOpen(transfer) ? { ...failed(transfer, CANCELLED, now), ethTxHash: null } : transfer;
     case 'release':

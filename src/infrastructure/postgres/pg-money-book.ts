@@ -27,7 +27,8 @@ const ENTRIES = `
    WHERE s.receipt IS NOT NULL AND s.created_at >= $1 AND s.created_at < $3 AND (s.created_at, k.key) > ($1, $2)
    ORDER BY 1, 2 LIMIT ${PAGE})
   UNION ALL
-  (SELECT confirmed_at, id, chain_id, NULL, NULL, NULL, eth_tx_hash, finalized, '0', NULL, id, 'settled_by_other'
+  (SELECT confirmed_at, id, chain_id, NULL, NULL, NULL, eth_tx_hash, finalized, '0', NULL, id,
+     CASE WHEN tries = 0 AND submitted_at IS NOT NULL THEN 'imported' ELSE 'settled_by_other' END
    FROM cctp_transfer WHERE outcome = 'operator_routed' AND intent_key IS NULL
      AND confirmed_at >= $1 AND confirmed_at < $3 AND (confirmed_at, id) > ($1, $2)
    ORDER BY 1, 2 LIMIT ${PAGE})

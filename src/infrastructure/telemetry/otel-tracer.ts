@@ -7,6 +7,9 @@ export const INSTRUMENTATION = 'xrelay';
 export class OtelTracer implements Tracer {
   private readonly tracer = trace.getTracer(INSTRUMENTATION);
 
+  /** Adapters keep secrets out of errors; `redact` is the second guard. */
+  constructor(private readonly redact: (text: string) => string) {}
+
   current(): string | null {
     const carrier: { traceparent?: string } = {};
     propagation.inject(context.active(), carrier);
@@ -21,7 +24,7 @@ export class OtelTracer implements Tracer {
     const parent = propagation.extract(ROOT_CONTEXT, { traceparent: options.parent ?? undefined });
     const startTime = options.startedAt === undefined ? undefined : new Date(options.startedAt);
     const span = this.tracer.startSpan(name, { startTime, attributes: present(options.attributes) }, parent);
-    if (options.error) span.setStatus({ code: SpanStatusCode.ERROR, message: options.error });
+    if (options.error) span.setStatus({ code: SpanStatusCode.ERROR, message: this.redact(options.error) });
     const end = () => span.end();
     const note = (more: SpanOptions['attributes']) => void span.setAttributes(present(more));
     let result: Result | undefined;

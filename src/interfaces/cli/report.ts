@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { iso } from '../../application/iso.js';
-import { usdcOf, type MoneyEntry } from '../../application/report.js';
+import { hasSettled, usdcOf, type MoneyEntry } from '../../application/report.js';
 import { decimal } from '../../domain/bigint.js';
 import { parseBurn } from '../../domain/cctp/message.js';
 import { checksummed, readableWord, type Hex } from '../../domain/hex.js';
@@ -19,7 +19,7 @@ const COLUMNS: Record<string, (entry: MoneyEntry, reasonOf: ReasonOf) => string 
   gas_paid_eth: ({ gasPaid }) => decimal(gasPaid, 18),
   fee_earned_usdc: (entry) => decimal(usdcOf(entry).feeEarned, 6),
   operator_routed_usdc: (entry) => decimal(usdcOf(entry).operatorRouted, 6),
-  outcome: ({ kind, transfer }) => (kind === 'relay' || kind === 'settled_by_other' ? transfer?.outcome : null),
+  outcome: ({ kind, transfer }) => (hasSettled(kind) ? transfer?.outcome : null),
   source_domain: ({ transfer }) => transfer?.sourceDomain,
   burn_tx_hash: ({ transfer }) => transfer?.burnTxHash,
   sender: ({ transfer }) => transfer && readableWord(parseBurn(transfer.message).messageSender),

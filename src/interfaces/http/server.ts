@@ -49,7 +49,9 @@ export async function configureHttp(app: NestFastifyApplication, options: ApiOpt
     await app.register(rateLimit, {
       max: options.requestsPerSecond,
       timeWindow: 1000,
-      allowList: (request) => ROUTINE.includes(request.routeOptions.url ?? '') || isOperator(request),
+      allowList: (request) =>
+        ROUTINE.includes(request.routeOptions.url ?? '') ||
+        (isOperator(request) && (options.opsPort ?? request.socket.localPort) === request.socket.localPort),
       errorResponseBuilder: () => new HttpException('Too many requests', 429),
     });
   }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, REMOTE_DOMAIN } from '../../../sandbox/addresses.js';
 import { randomHash, toBytes32 } from '../../../sandbox/messages.js';
-import { ADMIN_TOKEN, adminOf } from '../../support/admin.js';
+import { ADMIN_TOKEN, adminOf, scrape } from '../../support/admin.js';
 import { afterMore, startRig } from '../../support/rig.js';
 
 async function startAdmin(env = {}, options = {}) {
@@ -128,7 +128,11 @@ describe('jobs in /admin', () => {
     await api.waitsFor(burn, 'below_minimum');
     await act('release', burn);
     await api.waitsFor(burn, 'xreserve_paused');
-    await act('release', burn);
+    expect(await act('release', burn)).toMatchObject({
+      status: 409,
+      body: { error: expect.stringContaining('fallBack') },
+    });
+    await act('release?fallBack=true', burn);
     await api.reaches(burn, { status: 'confirmed', outcome: 'fallback' });
   });
 
@@ -182,6 +186,7 @@ describe('jobs in /admin', () => {
     await expect
       .poll(() => proxy.transactions)
       .toContainEqual(expect.objectContaining({ data: '0x', verdict: 'accepted' }));
+    expect(await scrape(api.url)).toMatchObject({ 'xrelay_relays_total{outcome="cancelled"}': 1 });
     await world.ethereum.mine();
     await world.ethereum.setAutomine(true);
     for (const burn of [polled, inFlight]) expect((await api.post(burn)).body.status).toBe('failed');

@@ -81,7 +81,7 @@ describe('tracing', () => {
     expect(exported).not.toMatch(/[0-9a-f]{100}/);
   });
 
-  test('delays no relay and no shutdown when the collector never answers', async () => {
+  test('relays and exits cleanly though the collector never answers', async () => {
     const collector = await startCollector({ hangs: true });
     const { world, api, service } = await startRig({
       ...collector.env,

@@ -59,7 +59,9 @@ function eventStream(reply: FastifyReply): Listener {
   });
   response.flushHeaders();
 
-  const write = (text: string) => void (response.writableEnded || response.write(text));
+  const write = (text: string) => {
+    if (!response.writableEnded) response.write(text);
+  };
   const heartbeat = setInterval(() => write(':\n\n'), HEARTBEAT_MS);
   const lifetime = setTimeout(() => response.end(), LIFETIME_MS);
   response.on('close', () => [heartbeat, lifetime].forEach(clearTimeout));

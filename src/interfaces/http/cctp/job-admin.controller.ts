@@ -1,6 +1,6 @@
 import { applyDecorators, Get, HttpCode, Ip, Param, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiResponse } from '@nestjs/swagger';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { InspectJobs } from '../../../application/cctp/inspect-jobs.js';
 import { OperateJobs } from '../../../application/cctp/operate-jobs.js';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
@@ -22,6 +22,13 @@ const AnswersWithTimeline = (summary: string) =>
   );
 const ActsOnJob = (summary: string) =>
   applyDecorators(AnswersWithTimeline(summary), ApiError(409, "The job's state does not allow it"));
+
+const releaseQuery = jobQuery.extend({
+  fallBack: z
+    .enum(['true', 'false'], 'Invalid fallBack: expected true or false')
+    .optional()
+    .describe('Needed to release a job that waits for a paused xReserve'),
+});
 
 @AdminController()
 export class JobAdminController {
@@ -61,7 +68,11 @@ export class JobAdminController {
 
   @Post('jobs/:txHash/release')
   @ActsOnJob('Exempt a held job from the spending policy, or let it fall back from a paused xReserve')
-  releaseJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+  releaseJob(
+    @Param('txHash') txHash: string,
+    @Query({ schema: releaseQuery }) query: z.infer<typeof releaseQuery>,
+    @Ip() from: string,
+  ) {
     return this.act('release', txHash, query, from);
   }
 
@@ -71,8 +82,10 @@ export class JobAdminController {
     return this.act('cancel', txHash, query, from);
   }
 
-  private async act(action: JobAction, txHash: string, query: JobQuery, from: string) {
-    const job = await this.operate.run(action, await findJob(this.relays, txHash, query), from);
+  private async act(action: JobAction, txHash: string, query: z.infer<typeof releaseQuery>, from: string) {
+    const job = await this.operate.run(action, await findJob(this.relays, txHash, query), from, {
+      fallBack: query.fallBack === 'true',
+    });
     return presentTimeline(await this.inspect.timeline(job));
   }
 }
