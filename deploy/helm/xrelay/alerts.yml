@@ -110,7 +110,7 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: {{ $value }} jobs are waiting for a wallet that can pay
+          summary: Jobs are waiting for a wallet that can pay
           runbook_url: docs/runbook.md#xrelayoutoffunds
 
       - alert: XrelaySignerDown
@@ -118,7 +118,7 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: {{ $value }} jobs are waiting for a signature
+          summary: Jobs are waiting for a signature
           runbook_url: docs/runbook.md#xrelaysignerdown
 
       # Either half alone can be normal: a busy wallet often has a slow nonce, and "mining" includes CONFIRMATIONS.
@@ -137,7 +137,7 @@ groups:
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: {{ $value }} jobs are waiting for gas to fall under the cap
+          summary: Jobs are waiting for gas to fall under the cap
           runbook_url: docs/runbook.md#xrelayfeecapreached
 
       - alert: XrelayBudgetSpent
@@ -145,7 +145,7 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: {{ $value }} jobs are waiting for the daily gas budget
+          summary: Jobs are waiting for the daily gas budget
           runbook_url: docs/runbook.md#xrelaybudgetspent
 
       - alert: XrelayLeftPaused
@@ -153,7 +153,7 @@ groups:
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: {{ $value }} jobs are waiting for an operator to resume sending
+          summary: Jobs are waiting for an operator to resume sending
           runbook_url: docs/runbook.md#xrelayleftpaused
 
   - name: xrelay-transfers

@@ -54,7 +54,9 @@ function diagnoseWallet({ address, pool, account, callsRemaining, ...wallet }: W
   }
   if (wallet.draining) {
     const text = `it is draining, with ${wallet.inFlight} in flight`;
-    findings.push(warn(subject, text, 'Remove its key once none is in flight, or resume it in the console.'));
+    findings.push(
+      warn(subject, text, 'Resume it in the console, or remove its key once its last transaction is final.'),
+    );
   }
   return findings;
 }

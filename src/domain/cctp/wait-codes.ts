@@ -15,7 +15,7 @@ export const WAIT_CODES = {
   queue: 'The transfer is ready, and waits for a wallet with room.',
   paused: 'An operator has paused sending, or is draining every wallet.',
   funds: 'No relayer wallet can pay for the gas.',
-  fee_cap: 'Gas costs more than `MAX_FEE_PER_GAS_GWEI`.',
+  fee_cap: 'The base fee is over the cap: `MAX_FEE_PER_GAS_GWEI`, or one that an operator has set.',
   node_unavailable: 'No Ethereum endpoint gives a usable answer.',
   signer_unavailable: 'The signer is failing.',
   mining: 'The transaction is sent, and waits for a block and its confirmations.',

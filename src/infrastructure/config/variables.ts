@@ -126,7 +126,9 @@ const sending = {
   MAX_FEE_PER_GAS_GWEI: is
     .decimal(9, 1n)
     .prefault('200')
-    .describe('No relay is signed above this. Work waits for gas to fall.'),
+    .describe(
+      'No relay is signed above this. The tip is cut to fit, and work waits while the base fee alone is higher.',
+    ),
   RPC_TIMEOUT_MS: is.timerMs.prefault('10000').describe('The deadline of one call to a node, or to KMS.'),
 };
 

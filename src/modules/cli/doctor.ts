@@ -65,7 +65,7 @@ async function diagnoseCctp(config: Config, database: Database | null): Promise<
   const now = systemClock.now();
   const findings = await Promise.all([
     diagnoseEndpoints(ethereum.rpc, ethereum.finality, 'ETHEREUM_RPC_URL'),
-    examine('Router', 'Check ROUTER_ADDRESS, once an endpoint is well.', () =>
+    examine('Router', 'Check ROUTER_ADDRESS, and that an endpoint above is OK.', () =>
       diagnoseRouter(rpc, { ...cctp.deployment, transmitter, relayFee: cctp.relaying.relayFee }),
     ),
     diagnoseIris(new HttpIris(config.iris.url, config.iris.timeoutMs), (await stores?.cooldown.current(now)) ?? null),

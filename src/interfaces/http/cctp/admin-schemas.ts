@@ -18,8 +18,10 @@ export const searchQuery = z.object({
     .describe(
       "A burn's hash, the hash of any attempt on Ethereum, a CCTP or wallet nonce, a transfer id, a sender or a recipient",
     ),
-  status: z.enum(JOB_STATUSES, 'Invalid status').optional(),
-  waitingFor: z.enum(Object.keys(WAIT_CODES) as [WaitCode], 'Invalid waitingFor').optional(),
+  status: z.enum(JOB_STATUSES, `Invalid status: expected one of ${JOB_STATUSES.join(', ')}`).optional(),
+  waitingFor: z
+    .enum(Object.keys(WAIT_CODES) as [WaitCode], 'Invalid waitingFor: expected a waiting code, such as funds')
+    .optional(),
   ...paging,
 });
 

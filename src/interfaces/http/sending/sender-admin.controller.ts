@@ -17,7 +17,7 @@ const feeCapRequest = z
     {
       maxFeePerGasGwei: z
         .union([z.number(), z.string()], INVALID_CAP)
-        .transform(String)
+        .transform((gwei) => (typeof gwei === 'number' && gwei < 1e-6 ? gwei.toFixed(9) : String(gwei)))
         .refine((gwei) => /^\d{1,9}(\.\d{1,9})?$/.test(gwei) && Number(gwei) > 0, INVALID_CAP)
         .transform((gwei) => parseUnits(gwei, 'gwei'))
         .nullable()
