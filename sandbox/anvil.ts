@@ -19,8 +19,10 @@ export interface AnvilOptions {
 /** A transaction from one of anvil's own unlocked accounts. */
 export interface Transaction {
   from: string;
-  to: string;
+  /** None creates a contract. */
+  to?: string;
   data?: string;
+  value?: string;
   /** With a limit nothing is estimated, so a transaction that reverts is mined all the same. */
   gas?: number;
   tip?: bigint;

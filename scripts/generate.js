@@ -7,10 +7,11 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { format, resolveConfig } from 'prettier';
 import { REFUSALS } from '#dist/domain/cctp/quote.js';
 import { WAIT_CODES } from '#dist/domain/cctp/wait-codes.js';
-import { SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/config/variables.js';
+import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/config/variables.js';
 import { openApiDocument } from '#dist/interfaces/http/openapi.js';
 import { AppModule } from '#dist/modules/application.js';
 import { generateClient, typeScriptFilesIn } from './generate-client.js';
+import { configFileSchema } from './generate-config-schema.js';
 
 const check = process.argv.includes('--check');
 
@@ -56,7 +57,9 @@ const codeTable = (meanings) =>
 
 function variableTables() {
   const row = ([name, schema]) => {
-    const fallback = { prefault: `\`${schema.def.defaultValue}\``, optional: '' }[schema.def.type] ?? 'required';
+    const fallback = CCTP_REQUIRED.includes(name)
+      ? 'required'
+      : { prefault: `\`${schema.def.defaultValue}\``, optional: '' }[schema.def.type];
     return [`\`${name}\`${SECRETS.includes(name) ? ' (secret)' : ''}`, fallback, schema.description];
   };
   const title = (group) => (group === 'api' ? 'API' : group[0].toUpperCase() + group.slice(1));
@@ -69,12 +72,17 @@ function variableTables() {
 }
 
 // A preview builds the routes and no provider, so it needs no configuration.
-const app = await NestFactory.create(AppModule.on({}, { admin: true }), new FastifyAdapter(), {
-  preview: true,
-  logger: false,
-});
+const app = await NestFactory.create(
+  AppModule.on({}, { admin: true, cctp: true, chains: true, hyperlane: true, interop: true }),
+  new FastifyAdapter(),
+  {
+    preview: true,
+    logger: false,
+  },
+);
 const document = JSON.stringify(openApiDocument(app), null, 2);
 await emit('openapi.json', document);
 await emitFolder('sdk/src/generated', await generateClient(JSON.parse(document)));
+await emit('xrelay.schema.json', JSON.stringify(configFileSchema(), null, 2));
 await fill('docs/configuration.md', { variables: variableTables() });
 await fill('docs/api.md', { 'wait codes': codeTable(WAIT_CODES), refusals: codeTable(REFUSALS) });

@@ -2,6 +2,8 @@
 export interface Leases {
   /** Takes or renews the lease; false while another replica has it. */
   hold(name: string): Promise<boolean>;
+  /** Makes this replica known in a group, and says where it stands among the live ones. */
+  rank(group: string): Promise<{ index: number; of: number }>;
   /** Gives it up. Nobody gets it for the next `handoverMs`. */
   release(name: string, handoverMs: number): Promise<void>;
 }

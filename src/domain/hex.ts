@@ -31,6 +31,8 @@ export function wordToAddress(word: Hex): Address | null {
 
 export const keccak = (hex: Hex): Hex => `0x${bytesToHex(keccak_256(hexToBytes(hex.slice(2))))}`;
 
+export const eventTopic = (signature: string): Hex => `0x${bytesToHex(keccak_256(utf8ToBytes(signature)))}`;
+
 /** The EIP-55 spelling, for people to read. */
 export function checksummed(address: Address): string {
   const digits = address.slice(2);

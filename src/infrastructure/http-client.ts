@@ -6,6 +6,8 @@ export interface HttpRequest {
   url: URL;
   headers?: Record<string, string>;
   body?: string;
+  /** In place of the client's own limit. */
+  maxReplyBytes?: number;
 }
 
 export interface HttpReply {
@@ -16,7 +18,11 @@ export interface HttpReply {
 
 /** No reply, or not all of one. The message never holds the URL, which may hold a key. */
 export class HttpFailure extends Error {
-  override readonly name = 'HttpFailure';
+  override readonly name: string = 'HttpFailure';
+}
+
+export class ReplyTooLarge extends HttpFailure {
+  override readonly name = 'ReplyTooLarge';
 }
 
 /** HTTP with one deadline for the whole call, so that a reply which trickles in cannot outlast it. */
@@ -24,10 +30,16 @@ export class HttpClient {
   private readonly agent: Agent;
 
   constructor(private readonly limits: { timeoutMs: number; maxReplyBytes: number }) {
-    this.agent = new Agent({ maxResponseSize: limits.maxReplyBytes, headersTimeout: 0, bodyTimeout: 0 });
+    this.agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   }
 
-  async send({ method, url, headers, body }: HttpRequest): Promise<HttpReply> {
+  async send({
+    method,
+    url,
+    headers,
+    body,
+    maxReplyBytes = this.limits.maxReplyBytes,
+  }: HttpRequest): Promise<HttpReply> {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), this.limits.timeoutMs);
     try {
@@ -39,9 +51,13 @@ export class HttpClient {
         body,
         signal: deadline.signal,
       });
-      return { status: reply.statusCode, headers: reply.headers, body: await reply.body.text() };
+      return { status: reply.statusCode, headers: reply.headers, body: await textOf(reply.body, maxReplyBytes) };
     } catch (error) {
-      throw new HttpFailure(deadline.signal.aborted ? `no reply in ${this.limits.timeoutMs} ms` : this.describe(error));
+      if (error instanceof ReplyTooLarge) throw error;
+      const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
+      throw new HttpFailure(
+        deadline.signal.aborted ? `no reply in ${this.limits.timeoutMs} ms` : `connection failed (${code})`,
+      );
     } finally {
       clearTimeout(timer);
     }
@@ -51,12 +67,16 @@ export class HttpClient {
   close(): Promise<void> {
     return this.agent.destroy();
   }
+}
 
-  private describe(error: unknown): string {
-    const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
-    if (code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') return `reply over ${this.limits.maxReplyBytes} bytes`;
-    return `connection failed (${code})`;
+async function textOf(body: AsyncIterable<Buffer>, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    if ((bytes += chunk.length) > maxBytes) throw new ReplyTooLarge(`reply over ${maxBytes} bytes`);
+    chunks.push(chunk);
   }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 function credentialsOf({ username, password }: URL): Record<string, string> {

@@ -1,22 +1,34 @@
 import 'reflect-metadata';
-import { Module, type DynamicModule } from '@nestjs/common';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { traceRequests } from '../infrastructure/telemetry/trace-requests.js';
 import { configureHttp, createAdapter, ROUTINE } from '../interfaces/http/server.js';
 import { AdminModule } from './admin.module.js';
 import { CctpModule } from './cctp.module.js';
+import { ChainModule, ChainRoutesModule } from './chain.module.js';
 import { ConsoleModule } from './console.module.js';
+import { featuresOf, when, type Features } from './features.js';
+import { HyperlaneModule } from './hyperlane.module.js';
 import type { Platform } from './platform.js';
 import { PlatformModule } from './platform.module.js';
+import { SendingModule } from './sending.module.js';
 
 @Module({})
 export class AppModule {
-  static on(platform: Platform, { admin }: { admin: boolean }): DynamicModule {
-    const page = ConsoleModule.on({ admin, lanes: ['cctp', 'sending', 'admin-log'] });
+  static on(platform: Platform, on: Features): DynamicModule {
+    const sends = on.cctp || on.interop;
+    const parts = [
+      ...when(sends, SendingModule),
+      ...when<Type>(on.chains, ChainModule, ChainRoutesModule),
+      ...when(on.cctp, CctpModule),
+      ...when(on.hyperlane, HyperlaneModule),
+    ];
+    const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), 'admin-log'];
+    const page = ConsoleModule.on({ admin: on.admin, lanes: tabs });
     return {
       module: AppModule,
-      imports: [PlatformModule.on(platform), CctpModule, page, ...(admin ? [AdminModule] : [])],
+      imports: [PlatformModule.on(platform), ...parts, page, ...when(on.admin, AdminModule.on(on, parts))],
     };
   }
 }
@@ -28,7 +40,7 @@ export async function createApplication(
 ): Promise<NestFastifyApplication> {
   const { config, log } = platform;
   const app = await NestFactory.create<NestFastifyApplication>(
-    AppModule.on(platform, { admin: config.api.adminToken !== null }),
+    AppModule.on(platform, featuresOf(config)),
     createAdapter(config.api, log),
     // Without Nest's parsers Fastify takes only JSON. A failed start is thrown, and logged by the caller.
     { logger: false, abortOnError: false, bodyParser: false },

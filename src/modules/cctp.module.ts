@@ -10,6 +10,7 @@ import {
   type CctpContext,
 } from '../application/cctp/context.js';
 import { DeliverWebhooks } from '../application/cctp/deliver-webhooks.js';
+import { DiscoverBurns } from '../application/cctp/discover-burns.js';
 import { publishCctpGauges } from '../application/cctp/gauges.js';
 import { InspectJobs } from '../application/cctp/inspect-jobs.js';
 import { cctpMetrics } from '../application/cctp/metrics.js';
@@ -27,11 +28,12 @@ import { diagnoseSender } from '../application/sending/diagnose-sender.js';
 import { ReadWallets } from '../application/sending/read-wallets.js';
 import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
 import { ZERO_ADDRESS } from '../domain/hex.js';
+import type { CctpConfig } from '../infrastructure/config/cctp-config.js';
 import { diagnoseSettings } from '../infrastructure/evm/cctp/diagnose-router.js';
 import { EvmRouter } from '../infrastructure/evm/cctp/evm-router.js';
 import { HttpIris } from '../infrastructure/iris/http-iris.js';
 import { junkJobs } from '../infrastructure/postgres/cctp/junk-jobs.js';
-import { pgCctpStores } from '../infrastructure/postgres/cctp/pg-cctp-stores.js';
+import { pgCctpPorts, pgCctpStores } from '../infrastructure/postgres/cctp/pg-cctp-stores.js';
 import { StandardWebhook } from '../infrastructure/standard-webhook.js';
 import { EventsController } from '../interfaces/http/cctp/events.controller.js';
 import { HealthController } from '../interfaces/http/cctp/health.controller.js';
@@ -40,28 +42,33 @@ import { RelayController } from '../interfaces/http/cctp/relay.controller.js';
 import { Loops } from '../interfaces/jobs/loops.js';
 import { importLegacyDatabase } from './cctp-import.js';
 import { cctpPool } from './cctp-pool.js';
+import { ChainSender } from './chain-sender.js';
+import { ChainModule, Followers } from './chain.module.js';
 import { Platform } from './platform.js';
 import { retain } from './retention.js';
-import { Ethereum, SendingModule } from './sending.module.js';
+import { Senders, SendingModule } from './sending.module.js';
 
 const CONTEXT = Symbol('CctpContext');
 /** A node that hangs must not hold up the start. */
 const START_CHECK_MS = 2000;
 
+const CONFIG = Symbol('CctpConfig');
+
 async function createContext(
-  { config, database, runtime, log, meter }: Platform,
-  ethereum: Ethereum,
+  { database, runtime, log, meter }: Platform,
+  config: CctpConfig,
+  ethereum: ChainSender,
 ): Promise<CctpContext> {
   const pool = await cctpPool(config);
-  ethereum.sendFrom([pool]);
+  ethereum.sendFrom(pool);
   const addresses = {
-    router: config.cctp.deployment.router,
+    router: config.settings.deployment.router,
     transmitter: config.transmitter,
     caller: pool.signers[0]?.address ?? ZERO_ADDRESS,
   };
   return {
     ...runtime,
-    ...config.cctp,
+    ...config.settings,
     ...pgCctpStores(database, runtime.wakeups, config.webhook !== null),
     metrics: cctpMetrics(meter),
     ledger: ethereum.ledger,
@@ -80,10 +87,17 @@ const useCase = (
 });
 
 @Module({
-  imports: [SendingModule],
+  imports: [SendingModule, ChainModule],
   controllers: [RelayController, EventsController, QuoteController, HealthController],
   providers: [
-    { provide: CONTEXT, inject: [Platform, Ethereum], useFactory: createContext },
+    { provide: CONFIG, inject: [Platform], useFactory: ({ config }: Platform) => config.cctp },
+    {
+      provide: ChainSender,
+      inject: [Senders, CONFIG],
+      useFactory: (senders: Senders, { ethereum }: CctpConfig) => senders.on(ethereum),
+    },
+    { provide: ReadWallets, inject: [ChainSender], useFactory: ({ wallets }: ChainSender) => wallets },
+    { provide: CONTEXT, inject: [Platform, CONFIG, ChainSender], useFactory: createContext },
     useCase(OpenJobs),
     useCase(RequestRelay, OpenJobs),
     useCase(QuoteRelay, OpenJobs, ReadWallets),
@@ -97,7 +111,9 @@ const useCase = (
 export class CctpModule implements OnModuleInit {
   constructor(
     @Inject(CONTEXT) private readonly context: CctpContext,
-    private readonly ethereum: Ethereum,
+    @Inject(CONFIG) private readonly config: CctpConfig,
+    private readonly ethereum: ChainSender,
+    private readonly followers: Followers,
     private readonly loops: Loops,
     private readonly streams: StreamEvents,
     private readonly platform: Platform,
@@ -105,11 +121,19 @@ export class CctpModule implements OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     await Promise.race([this.checkDeployment(), sleep(START_CHECK_MS, undefined, { ref: false })]);
-    await importLegacyDatabase(this.platform);
+    await importLegacyDatabase(this.platform, this.config.settings);
+    this.discoverBurns();
     this.addRelayLoops();
     this.addPushLoops();
     retain(this.loops, this.platform, junkJobs(this.platform.database.manager));
     publishCctpGauges(this.platform.meter, this.context);
+  }
+
+  private discoverBurns(): void {
+    const portsOn = pgCctpPorts(this.config.webhook !== null);
+    for (const { chainId, cctp } of this.platform.config.chains) {
+      if (cctp) this.followers.subscribe(chainId, new DiscoverBurns(this.context, cctp), portsOn);
+    }
   }
 
   private addRelayLoops(): void {
@@ -142,7 +166,7 @@ export class CctpModule implements OnModuleInit {
     const { context, loops } = this;
     const { intervalMs } = context.polling;
     loops.add({ name: EVENTS_LOOP, title: 'Event streams', intervalMs, work: this.streams });
-    const { webhook } = this.platform.config;
+    const { webhook } = this.config;
     if (!webhook) return;
     const work = new DeliverWebhooks(context, new StandardWebhook(webhook));
     loops.add({

@@ -60,6 +60,7 @@ export class Platform {
   }
 
   async close(): Promise<void> {
+    await this.leases.leave().catch(() => undefined);
     await this.wakeups.close();
     await this.database.close();
     await this.cluster?.stop();

@@ -1,110 +1,50 @@
-import { Injectable, Module, type OnModuleDestroy } from '@nestjs/common';
-import { Recent } from '../application/recent.js';
-import type { SenderContext, WalletPool } from '../application/sending/context.js';
-import { publishSenderGauges } from '../application/sending/gauges.js';
-import { senderLoop } from '../application/sending/intents.js';
-import { senderMetrics } from '../application/sending/metrics.js';
-import { OperateSender } from '../application/sending/operate-sender.js';
-import { ReadWallets } from '../application/sending/read-wallets.js';
-import { Sender } from '../application/sending/sender.js';
-import { checksummed, keccak, toHex } from '../domain/hex.js';
-import { EvmChain } from '../infrastructure/evm/evm-chain.js';
-import { RpcPool } from '../infrastructure/evm/rpc-pool.js';
-import { PgAdminLog } from '../infrastructure/postgres/pg-admin-log.js';
-import { PgControlStore } from '../infrastructure/postgres/sending/pg-control-store.js';
-import { PgIntentQueue } from '../infrastructure/postgres/sending/pg-intent-queue.js';
-import { PgLedger } from '../infrastructure/postgres/sending/pg-ledger.js';
-import { PgSlotStore } from '../infrastructure/postgres/sending/pg-slot-store.js';
+import { Injectable, Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { SenderDirectory } from '../application/sending/sender-directory.js';
+import type { ChainAccess } from '../infrastructure/config/chain-config.js';
 import { signedBytes } from '../infrastructure/postgres/sending/signed-bytes.js';
 import { Loops } from '../interfaces/jobs/loops.js';
+import { ChainSender } from './chain-sender.js';
 import { Platform } from './platform.js';
 import { retain } from './retention.js';
 
-const YOUNG_CHAIN_BLOCKS = 256;
-
-/** Ethereum's endpoints, and the sender to which lanes bring their wallet pools. */
+/** One sender for each chain, to which lanes bring their wallet pools. */
 @Injectable()
-export class Ethereum implements OnModuleDestroy {
-  readonly rpc: RpcPool;
-  readonly chain: EvmChain;
-  readonly ledger: PgLedger;
-  readonly wallets: ReadWallets;
-  readonly operate: OperateSender;
-  private readonly context: SenderContext;
+export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
+  readonly all: ChainSender[] = [];
 
   constructor(
-    { config, database, runtime, meter }: Platform,
+    private readonly platform: Platform,
     private readonly loops: Loops,
   ) {
-    const { rpc, finality, sending: policy } = config.ethereum;
-    const { chainId } = rpc;
-    this.rpc = new RpcPool({ ...rpc, meter }, runtime.log);
-    this.chain = new EvmChain(this.rpc, finality);
-    this.ledger = new PgLedger(database.manager, chainId);
-    this.context = {
-      ...runtime,
-      chain: this.chain,
-      intents: new PgIntentQueue(database, chainId),
-      slots: new PgSlotStore(database, chainId),
-      controls: new PgControlStore(database.manager, chainId),
-      metrics: senderMetrics(meter, chainId),
-      pools: [],
-      policy,
-    };
-    this.wallets = new ReadWallets(this.context, this.ledger);
-    this.operate = new OperateSender(
-      this.context,
-      database.unitOfWork(runtime.wakeups, (db) => ({
-        controls: new PgControlStore(db, chainId),
-        adminLog: new PgAdminLog(db),
-      })),
-    );
-    const status = new Recent(runtime.clock, 0, () => this.wallets.run());
-    publishSenderGauges(meter, () => status.get(null));
+    const { config, database } = platform;
+    // First, so that it is the one meant where no chain is named, and its settings win if a lane shares its chain.
+    if (config.cctp) this.on(config.cctp.ethereum);
+    retain(loops, platform, signedBytes(database.manager));
   }
 
-  sendFrom(pools: WalletPool[]): void {
-    const { context } = this;
-    const { chainId } = context.chain;
-    context.pools = pools;
-    const addresses = pools.flatMap(({ signers }) => signers.map(({ address }) => address));
-    context.log.info(`Sending on chain ${chainId} from ${addresses.map(checksummed).join(', ')}`);
-
-    // While keys are being changed, replicas that hold different ones each drive their own.
-    const wallets = keccak(toHex(`0x${addresses.toSorted().join('').replaceAll('0x', '')}`)).slice(2, 10);
-    this.loops.add({
-      name: senderLoop(chainId),
-      title: 'Sender',
-      intervalMs: context.policy.intervalMs,
-      lease: { name: `${senderLoop(chainId)}:${wallets}`, handoverMs: 0 },
-      work: new Sender(context),
-    });
+  on(access: ChainAccess): ChainSender {
+    const known = this.all.find(({ chainId }) => chainId === access.rpc.chainId);
+    if (known) return known;
+    const sender = new ChainSender(this.platform, access);
+    this.all.push(sender);
+    return sender;
   }
 
-  /** Throws Misconfigured for the wrong chain, and Unavailable if no endpoint answers. */
-  async verify(): Promise<void> {
-    await this.rpc.verify();
-    const { number } = await this.chain.head();
-    if (number > YOUNG_CHAIN_BLOCKS && (await this.chain.finalNumber(number)) === null) {
-      this.context.log.warn('The node has no finalized block, so nothing will become final: set FINALITY to a depth');
-    }
+  /** Only now has every lane brought its pools. */
+  onApplicationBootstrap(): void {
+    for (const sender of this.all) this.loops.add(sender.loop());
   }
 
-  onModuleDestroy(): Promise<void> {
-    return this.rpc.close();
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.all.map(({ rpc }) => rpc.close()));
   }
 }
 
 @Module({
   providers: [
-    Ethereum,
-    { provide: ReadWallets, inject: [Ethereum], useFactory: ({ wallets }: Ethereum) => wallets },
-    { provide: OperateSender, inject: [Ethereum], useFactory: ({ operate }: Ethereum) => operate },
+    Senders,
+    { provide: SenderDirectory, inject: [Senders], useFactory: ({ all }: Senders) => new SenderDirectory(all) },
   ],
-  exports: [Ethereum, ReadWallets, OperateSender],
+  exports: [Senders, SenderDirectory],
 })
-export class SendingModule {
-  constructor(loops: Loops, platform: Platform) {
-    retain(loops, platform, signedBytes(platform.database.manager));
-  }
-}
+export class SendingModule {}

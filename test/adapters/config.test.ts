@@ -41,6 +41,8 @@ describe('loadConfig', () => {
       logLevel: 'info',
       database: { url: undefined, dataDir: './data', sqlitePath: './data/relay.db', leaseTtlMs: 10_000 },
       api: { host: '0.0.0.0', port: 3000, requestsPerSecond: 10, trustProxy: false },
+    });
+    expect(load().cctp).toMatchObject({
       iris: { url: 'https://iris-api.circle.com', timeoutMs: 10_000 },
       wallets: { keys: { privateKeys: [KEY] }, dailyBudget: null },
       ethereum: {
@@ -54,7 +56,7 @@ describe('loadConfig', () => {
           maxFeePerGas: 200_000_000_000n,
         },
       },
-      cctp: {
+      settings: {
         deployment: {
           chainId: 1,
           router: ROUTERS.forwarded.toLowerCase(),
@@ -80,28 +82,28 @@ describe('loadConfig', () => {
   });
 
   it("takes Sepolia's chain, Iris and messenger on testnet, unless they are given", () => {
-    expect(load({ IS_TESTNET: 'true' })).toMatchObject({
+    expect(load({ IS_TESTNET: 'true' }).cctp).toMatchObject({
       iris: { url: 'https://iris-api-sandbox.circle.com' },
-      cctp: { deployment: { chainId: 11_155_111, tokenMessenger: '0x8fe6b999dc680ccfdd5bf7eb0974218be2542daa' } },
+      settings: { deployment: { chainId: 11_155_111, tokenMessenger: '0x8fe6b999dc680ccfdd5bf7eb0974218be2542daa' } },
     });
     const given = { CHAIN_ID: '5', IRIS_API_URL: 'http://iris.example', TOKEN_MESSENGER_ADDRESS: CONTRACTS.usdc };
-    expect(load({ IS_TESTNET: 'true', ...given })).toMatchObject({
+    expect(load({ IS_TESTNET: 'true', ...given }).cctp).toMatchObject({
       iris: { url: 'http://iris.example' },
       ethereum: { rpc: { chainId: 5 } },
-      cctp: { deployment: { chainId: 5, tokenMessenger: CONTRACTS.usdc.toLowerCase() } },
+      settings: { deployment: { chainId: 5, tokenMessenger: CONTRACTS.usdc.toLowerCase() } },
     });
   });
 
   it.each([
-    ['RELAYER_PRIVATE_KEY', `${KEY.slice(2)}, ${SECOND_KEY},`, 'wallets.keys.privateKeys', [KEY, SECOND_KEY]],
-    ['ETHEREUM_RPC_URL', `${RPC},http://b.example`, 'ethereum.rpc.urls', [RPC, 'http://b.example']],
-    ['MAX_FEE_PER_GAS_GWEI', '0.5', 'ethereum.sending.maxFeePerGas', 500_000_000n],
-    ['DAILY_GAS_BUDGET_ETH', '1.25', 'wallets.dailyBudget', 1_250_000_000_000_000_000n],
-    ['MIN_AMOUNT', '9007199254740993', 'cctp.relaying.minAmount', 9_007_199_254_740_993n],
-    ['FALLBACK_HOLD_MS', '0', 'cctp.relaying.fallbackHoldMs', 0],
+    ['RELAYER_PRIVATE_KEY', `${KEY.slice(2)}, ${SECOND_KEY},`, 'cctp.wallets.keys.privateKeys', [KEY, SECOND_KEY]],
+    ['ETHEREUM_RPC_URL', `${RPC},http://b.example`, 'cctp.ethereum.rpc.urls', [RPC, 'http://b.example']],
+    ['MAX_FEE_PER_GAS_GWEI', '0.5', 'cctp.ethereum.sending.maxFeePerGas', 500_000_000n],
+    ['DAILY_GAS_BUDGET_ETH', '1.25', 'cctp.wallets.dailyBudget', 1_250_000_000_000_000_000n],
+    ['MIN_AMOUNT', '9007199254740993', 'cctp.settings.relaying.minAmount', 9_007_199_254_740_993n],
+    ['FALLBACK_HOLD_MS', '0', 'cctp.settings.relaying.fallbackHoldMs', 0],
     ['API_RATE_LIMIT_PER_SECOND', '0', 'api.requestsPerSecond', 0],
     ['TRUST_PROXY', '10.0.0.0/8, ::1', 'api.trustProxy', ['10.0.0.0/8', '::1']],
-    ['FINALITY', '0', 'ethereum.finality', 0],
+    ['FINALITY', '0', 'cctp.ethereum.finality', 0],
     ['API_PORT', ' 8080\r', 'api.port', 8080],
     ['API_PORT', '', 'api.port', 3000],
   ])('reads %s (%$)', (name, text, path, value) => {
@@ -158,10 +160,10 @@ describe('loadConfig', () => {
 
 describe('secrets', () => {
   it.each([
-    ['RELAYER_PRIVATE_KEY', `${KEY}\r\n${SECOND_KEY}\n`, 'wallets.keys.privateKeys', [KEY, SECOND_KEY]],
-    ['ETHEREUM_RPC_URL', `${RPC}\n`, 'ethereum.rpc.urls', [RPC]],
+    ['RELAYER_PRIVATE_KEY', `${KEY}\r\n${SECOND_KEY}\n`, 'cctp.wallets.keys.privateKeys', [KEY, SECOND_KEY]],
+    ['ETHEREUM_RPC_URL', `${RPC}\n`, 'cctp.ethereum.rpc.urls', [RPC]],
     ['DATABASE_URL', `${DATABASE}\n`, 'database.url', DATABASE],
-    ['RELAYER_KEYSTORE_PASSWORD', 'two words\n', 'wallets.keys.keystores.password', 'two words'],
+    ['RELAYER_KEYSTORE_PASSWORD', 'two words\n', 'cctp.wallets.keys.keystores.password', 'two words'],
   ])('%s can come from a file', async (name, content, path, value) => {
     expect(load({ [name]: '', [`${name}_FILE`]: await fileWith(content) })).toHaveProperty(path, value);
   });

@@ -7,7 +7,7 @@ import { createDatabase } from './database.js';
 
 export const INTERVAL_MS = 50;
 
-const QUICK = {
+export const QUICK = {
   POLL_CYCLE_INTERVAL_MS: String(INTERVAL_MS),
   SUBMITTER_POLL_INTERVAL_MS: String(INTERVAL_MS),
   REBROADCAST_AFTER_MS: '300',

@@ -44,6 +44,11 @@ import type {
   ListAdminActionsData,
   ListAdminActionsErrors,
   ListAdminActionsResponses,
+  ListChainsData,
+  ListChainsResponses,
+  ListReorgsData,
+  ListReorgsErrors,
+  ListReorgsResponses,
   PauseSendingData,
   PauseSendingErrors,
   PauseSendingResponses,
@@ -59,6 +64,9 @@ import type {
   RetryJobData,
   RetryJobErrors,
   RetryJobResponses,
+  RewindChainData,
+  RewindChainErrors,
+  RewindChainResponses,
   SearchJobsData,
   SearchJobsErrors,
   SearchJobsResponses,
@@ -112,6 +120,18 @@ export const getReadiness = <ThrowOnError extends boolean = false>(options?: Opt
  */
 export const getMetrics = <ThrowOnError extends boolean = false>(options?: Options<GetMetricsData, ThrowOnError>) =>
   (options?.client ?? client).get<GetMetricsResponses, unknown, ThrowOnError>({ url: '/metrics', ...options });
+
+/**
+ * Each followed chain: its head, the indexed tip, and how much history is left
+ */
+export const listChains = <ThrowOnError extends boolean = false>(options?: Options<ListChainsData, ThrowOnError>) =>
+  (options?.client ?? client).get<ListChainsResponses, unknown, ThrowOnError>({ url: '/chains', ...options });
+
+/**
+ * The reorgs that were mended, newest first
+ */
+export const listReorgs = <ThrowOnError extends boolean = false>(options?: Options<ListReorgsData, ThrowOnError>) =>
+  (options?.client ?? client).get<ListReorgsResponses, ListReorgsErrors, ThrowOnError>({ url: '/reorgs', ...options });
 
 /**
  * Relay the burns of a source transaction. Safe to repeat
@@ -290,6 +310,20 @@ export const setFeeCap = <ThrowOnError extends boolean = false>(options: Options
   (options.client ?? client).put<SetFeeCapResponses, SetFeeCapErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/fee-cap',
+    ...options,
+    headers: {
+      'Content-Type': 'application/json',
+      ...options.headers,
+    },
+  });
+
+/**
+ * Accept a reorg below finality: move all after a block into history, and read it again
+ */
+export const rewindChain = <ThrowOnError extends boolean = false>(options: Options<RewindChainData, ThrowOnError>) =>
+  (options.client ?? client).post<RewindChainResponses, RewindChainErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/chains/{chainId}/rewind',
     ...options,
     headers: {
       'Content-Type': 'application/json',

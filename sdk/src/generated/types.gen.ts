@@ -38,6 +38,72 @@ export type TerminusHealthCheckResult = {
   };
 };
 
+export type ChainPage = {
+  items: Array<Chain>;
+  nextCursor: string | null;
+};
+
+export type Chain = {
+  chainId: number;
+  name: string;
+  lanes: Array<string>;
+  status: 'starting' | 'following' | 'backfilling' | 'halted';
+  /**
+   * Why
+   */
+  halted: string | null;
+  /**
+   * Null, like the rest, until a node has answered
+   */
+  rpcTipHeight: number | null;
+  indexedTipHeight: number | null;
+  indexedTipHash: string | null;
+  indexedTipAt: string | null;
+  finalHeight: number | null;
+  lagBlocks: number | null;
+  /**
+   * When a pass last succeeded
+   */
+  updatedAt: string | null;
+  history: ChainHistory | null;
+};
+
+export type ChainHistory = {
+  fromBlock: number;
+  blocksLeft: number;
+  /**
+   * From 0 to 1
+   */
+  done: number;
+  /**
+   * An estimate, once there is a pace to go by
+   */
+  secondsLeft: number | null;
+};
+
+export type ReorgPage = {
+  items: Array<Reorg>;
+  nextCursor: string | null;
+};
+
+export type Reorg = {
+  id: string;
+  chainId: number;
+  detectedAt: string;
+  /**
+   * The first block that was orphaned
+   */
+  fromBlock: number;
+  /**
+   * How far the new branch was read in the same transaction
+   */
+  resumeBlock: number;
+  depth: number;
+  oldTipHash: string;
+  newTipHash: string;
+  reason: 'parent_mismatch' | 'hash_mismatch' | 'operator_rewind';
+};
+
 export type Error = {
   /**
    * The cause
@@ -401,6 +467,10 @@ export type AdminAction = {
 
 export type SenderStatus = {
   chainId: number;
+  /**
+   * Every chain that has a sender
+   */
+  chainIds: Array<number>;
   paused: boolean;
   /**
    * The cap in force
@@ -440,6 +510,13 @@ export type FeeCapRequest = {
    * Null returns to MAX_FEE_PER_GAS_GWEI
    */
   maxFeePerGasGwei: number | string | null;
+};
+
+export type Rewind = {
+  /**
+   * A block from before the two branches parted
+   */
+  toBlock: number;
 };
 
 export type AdminActionPage = {
@@ -528,6 +605,51 @@ export type GetMetricsResponses = {
 };
 
 export type GetMetricsResponse = GetMetricsResponses[keyof GetMetricsResponses];
+
+export type ListChainsData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/chains';
+};
+
+export type ListChainsResponses = {
+  /**
+   * All of them, in one page
+   */
+  200: ChainPage;
+};
+
+export type ListChainsResponse = ListChainsResponses[keyof ListChainsResponses];
+
+export type ListReorgsData = {
+  body?: never;
+  path?: never;
+  query?: {
+    chainId?: number;
+    cursor?: string;
+    limit?: number;
+  };
+  url: '/reorgs';
+};
+
+export type ListReorgsErrors = {
+  /**
+   * A parameter is invalid
+   */
+  400: Error;
+};
+
+export type ListReorgsError = ListReorgsErrors[keyof ListReorgsErrors];
+
+export type ListReorgsResponses = {
+  /**
+   * A page of reorgs
+   */
+  200: ReorgPage;
+};
+
+export type ListReorgsResponse = ListReorgsResponses[keyof ListReorgsResponses];
 
 export type CreateRelayData = {
   body: RelayRequest;
@@ -1042,7 +1164,12 @@ export type CancelJobResponse = CancelJobResponses[keyof CancelJobResponses];
 export type GetWalletsData = {
   body?: never;
   path?: never;
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/wallets';
 };
 
@@ -1067,7 +1194,12 @@ export type GetWalletsResponse = GetWalletsResponses[keyof GetWalletsResponses];
 export type PauseSendingData = {
   body?: never;
   path?: never;
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/pause';
 };
 
@@ -1092,7 +1224,12 @@ export type PauseSendingResponse = PauseSendingResponses[keyof PauseSendingRespo
 export type ResumeSendingData = {
   body?: never;
   path?: never;
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/resume';
 };
 
@@ -1119,7 +1256,12 @@ export type DrainWalletData = {
   path: {
     address: string;
   };
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/wallets/{address}/drain';
 };
 
@@ -1150,7 +1292,12 @@ export type ResumeWalletData = {
   path: {
     address: string;
   };
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/wallets/{address}/resume';
 };
 
@@ -1179,7 +1326,12 @@ export type ResumeWalletResponse = ResumeWalletResponses[keyof ResumeWalletRespo
 export type SetFeeCapData = {
   body: FeeCapRequest;
   path?: never;
-  query?: never;
+  query?: {
+    /**
+     * Without it, a pause or a drain is for every chain, and the rest for the first
+     */
+    chainId?: number;
+  };
   url: '/admin/fee-cap';
 };
 
@@ -1204,6 +1356,41 @@ export type SetFeeCapResponses = {
 };
 
 export type SetFeeCapResponse = SetFeeCapResponses[keyof SetFeeCapResponses];
+
+export type RewindChainData = {
+  body: Rewind;
+  path: {
+    chainId: number;
+  };
+  query?: never;
+  url: '/admin/chains/{chainId}/rewind';
+};
+
+export type RewindChainErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Chain not found
+   */
+  404: Error;
+  /**
+   * The chain is not halted, or the block is too high
+   */
+  409: Error;
+};
+
+export type RewindChainError = RewindChainErrors[keyof RewindChainErrors];
+
+export type RewindChainResponses = {
+  /**
+   * The follower does it in its next pass
+   */
+  202: Rewind;
+};
+
+export type RewindChainResponse = RewindChainResponses[keyof RewindChainResponses];
 
 export type ListAdminActionsData = {
   body?: never;

@@ -1,7 +1,6 @@
 import { checksummed, type Address } from '../../domain/hex.js';
 import type { Controls } from '../../domain/sending/controls.js';
 import type { AdminAction, AdminLog } from '../admin-log.js';
-import { NotFound } from '../errors.js';
 import type { UnitOfWork } from '../unit-of-work.js';
 import type { SenderContext } from './context.js';
 import { senderLoop } from './intents.js';
@@ -19,6 +18,10 @@ export class OperateSender {
     private readonly unitOfWork: UnitOfWork<OperatorPorts>,
   ) {}
 
+  holds(wallet: Address): boolean {
+    return this.context.pools.some(({ signers }) => signers.some(({ address }) => address === wallet));
+  }
+
   setPaused(paused: boolean, from: string): Promise<void> {
     return this.change({ action: paused ? 'pause' : 'resume', from }, (controls) => ({ ...controls, paused }));
   }
@@ -30,8 +33,6 @@ export class OperateSender {
   }
 
   async setDraining(wallet: Address, drain: boolean, from: string): Promise<void> {
-    const known = this.context.pools.some(({ signers }) => signers.some(({ address }) => address === wallet));
-    if (!known) throw new NotFound('Wallet not found');
     await this.change(
       { action: drain ? 'drain_wallet' : 'resume_wallet', target: checksummed(wallet), from },
       (controls) => {

@@ -1,34 +1,21 @@
 import { unescape } from 'node:querystring';
-import type { CctpSettings } from '../../application/cctp/context.js';
-import { ETHEREUM_MAX_TRANSACTION_GAS, type SendingPolicy } from '../../domain/sending/policy.js';
 import { secretsInUrl } from '../telemetry/redact.js';
-import type { Environment } from './environment.js';
+import { cctpOf } from './cctp-config.js';
+import { chainsOf, interopOf } from './chain-config.js';
+import { ConfigError, type Environment } from './environment.js';
+import { misspellingsIn } from './misspellings.js';
+import { readConfigFile, type LoadedFile } from './read-config-file.js';
 import { readStorageVariables, readVariables } from './read-variables.js';
 import type { Variables } from './variables.js';
 
-const NETWORKS = {
-  mainnet: {
-    chainId: 1,
-    irisUrl: 'https://iris-api.circle.com',
-    tokenMessenger: '0x28b5a0e9c621a5badaa536219b3a228c8168cf5d',
-  },
-  testnet: {
-    chainId: 11_155_111,
-    irisUrl: 'https://iris-api-sandbox.circle.com',
-    tokenMessenger: '0x8fe6b999dc680ccfdd5bf7eb0974218be2542daa',
-  },
-} as const;
-
 export type Config = ReturnType<typeof loadConfig>;
 
-/** The variables, grouped by who needs them. Throws ConfigError. */
+/** The variables and `xrelay.yaml`, grouped by who needs them. Throws ConfigError. */
 export function loadConfig(environment: Environment) {
-  const env = readVariables(environment);
-  const network = NETWORKS[env.IS_TESTNET ? 'testnet' : 'mainnet'];
-  const chainId = env.CHAIN_ID ?? network.chainId;
+  const { env, file } = readEverything(environment);
   return {
     logLevel: env.LOG_LEVEL,
-    secrets: secretsOf(env),
+    secrets: secretsOf(env, file),
     database: databaseOf(env),
     api: {
       host: env.API_HOST,
@@ -38,38 +25,34 @@ export function loadConfig(environment: Environment) {
       adminToken: env.ADMIN_TOKEN ?? null,
       opsPort: env.OPS_PORT ?? null,
     },
-    ethereum: {
-      rpc: {
-        chainId,
-        urls: env.ETHEREUM_RPC_URL,
-        timeoutMs: env.RPC_TIMEOUT_MS,
-        intervalMs: env.SUBMITTER_POLL_INTERVAL_MS,
-      },
-      finality: env.FINALITY,
-      sending: sendingPolicy(env),
-    },
-    wallets: {
-      keys: {
-        privateKeys: env.RELAYER_PRIVATE_KEY ?? [],
-        keystores: { paths: env.RELAYER_KEYSTORE ?? [], password: env.RELAYER_KEYSTORE_PASSWORD ?? '' },
-        kms: { keyIds: env.RELAYER_KMS_KEY_ID ?? [], timeoutMs: env.RPC_TIMEOUT_MS },
-      },
-      dailyBudget: env.DAILY_GAS_BUDGET_ETH ?? null,
-    },
-    iris: { url: env.IRIS_API_URL ?? network.irisUrl, timeoutMs: env.IRIS_TIMEOUT_MS },
-    webhook: env.WEBHOOK_URL ? { url: env.WEBHOOK_URL, secrets: env.WEBHOOK_SECRET ?? [] } : null,
     retentionDays: env.RETENTION_DAYS ?? null,
-    transmitter: env.TRANSMITTER_ADDRESS,
-    cctp: {
-      deployment: {
-        chainId,
-        router: env.ROUTER_ADDRESS,
-        tokenMessenger: env.TOKEN_MESSENGER_ADDRESS ?? network.tokenMessenger,
-      },
-      ...cctpPolicies(env),
-    } satisfies CctpSettings,
-    warnings: warningsAbout(env),
+    cctp: cctpOf(env),
+    chains: chainsOf(file, env),
+    interop: interopOf(file, env),
+    warnings: warningsAbout(env, file),
   };
+}
+
+/** Reads on after a problem, so that all are listed at once. */
+function readEverything(environment: Environment): { env: Variables; file: LoadedFile } {
+  const problems: string[] = [];
+  const collect = <Value>(read: () => Value): Value | null => {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      problems.push(...error.problems);
+      return null;
+    }
+  };
+  const file = collect(() => readConfigFile(environment));
+  const chains = Object.values(file?.chains ?? {});
+  const hasOtherLane = chains.some(({ hyperlane, interop }) => hyperlane ?? interop);
+  const needsCctp = file !== null && (!hasOtherLane || chains.some(({ cctp }) => cctp));
+  const env = collect(() => readVariables(environment, needsCctp));
+  if (file) problems.push(...misspellingsIn(environment, file.uses));
+  if (!env || !file || problems.length > 0) throw new ConfigError(problems);
+  return { env, file };
 }
 
 export function loadStorageConfig(environment: Environment) {
@@ -88,44 +71,15 @@ function databaseSecrets({ DATABASE_URL: url }: StorageVariables): string[] {
   return url ? [url, unescape(new URL(url).password)] : [];
 }
 
-function sendingPolicy(env: Variables): SendingPolicy {
-  return {
-    intervalMs: env.SUBMITTER_POLL_INTERVAL_MS,
-    maxInFlight: env.MAX_IN_FLIGHT_PER_WALLET,
-    confirmations: env.CONFIRMATIONS,
-    bumpAfterMs: env.FEE_BUMP_AFTER_MS,
-    rebroadcastAfterMs: env.REBROADCAST_AFTER_MS,
-    maxFeePerGas: env.MAX_FEE_PER_GAS_GWEI,
-    maxTransactionGas: ETHEREUM_MAX_TRANSACTION_GAS,
-  };
-}
-
-function cctpPolicies(env: Variables): Omit<CctpSettings, 'deployment'> {
-  return {
-    polling: {
-      intervalMs: env.POLL_CYCLE_INTERVAL_MS,
-      timeoutMs: env.ATTESTATION_TIMEOUT_MS,
-      pendingTimeoutMs: env.PENDING_ATTESTATION_TIMEOUT_MS,
-      requestsPerSecond: env.IRIS_RATE_LIMIT_PER_SECOND,
-      cooldownMs: env.IRIS_COOLDOWN_MS,
-    },
-    relaying: {
-      intervalMs: env.SUBMITTER_POLL_INTERVAL_MS,
-      maxRetries: env.MAX_RETRIES,
-      confirmations: env.CONFIRMATIONS,
-      relayFee: env.RELAY_FEE,
-      minAmount: env.MIN_AMOUNT,
-      maxGas: BigInt(env.MAX_GAS_PER_RELAY),
-      fallbackHoldMs: env.FALLBACK_HOLD_MS,
-    },
-    limits: { openJobs: env.MAX_OPEN_JOBS, eventStreams: env.MAX_EVENT_STREAMS },
-  };
-}
-
-function secretsOf(env: Variables): string[] {
+function secretsOf(env: Variables, { chains, interop }: LoadedFile): string[] {
   return [
-    ...(env.RELAYER_PRIVATE_KEY ?? []).map((key) => key.slice(2)),
-    ...env.ETHEREUM_RPC_URL.flatMap(secretsInUrl),
+    ...[env.RELAYER_PRIVATE_KEY, interop?.relayKeys, interop?.claimKeys]
+      .flatMap((keys) => keys ?? [])
+      .map((key) => key.slice(2)),
+    ...[...(env.ETHEREUM_RPC_URL ?? []), ...Object.values(chains).flatMap(({ rpc }) => rpc)]
+      .flatMap(secretsInUrl)
+      // Providers put the network in the URL, and our log lines name chains too.
+      .filter((part) => !Object.hasOwn(chains, part)),
     ...databaseSecrets(env),
     env.ADMIN_TOKEN ?? '',
     ...(env.WEBHOOK_URL ? [env.WEBHOOK_URL] : []),
@@ -134,14 +88,21 @@ function secretsOf(env: Variables): string[] {
   ];
 }
 
-function warningsAbout(env: Variables): string[] {
+function warningsAbout(env: Variables, { chains, interop }: LoadedFile): string[] {
   const unguarded = env.MIN_AMOUNT === 0n && env.RELAY_FEE === 0n && env.DAILY_GAS_BUDGET_ETH === undefined;
   const warnings: string[] = [];
-  if (!env.IS_TESTNET && unguarded) {
+  if (env.ROUTER_ADDRESS && !env.IS_TESTNET && unguarded) {
     warnings.push(
       'Mainnet with no MIN_AMOUNT, RELAY_FEE or DAILY_GAS_BUDGET_ETH: anyone can make this relayer pay for dust',
     );
   }
   if (env.ADMIN_TOKEN && env.ADMIN_TOKEN.length < 16) warnings.push('ADMIN_TOKEN is short enough to be guessed');
+  if (interop?.sponsored.length === 0 && !Object.values(chains).some((chain) => chain.interop?.gasTank)) {
+    warnings.push('OP interop has no gas tank and sponsors nothing, so nothing will be relayed');
+  }
+  for (const [name, chain] of Object.entries(chains)) {
+    if (!(chain.cctp ?? chain.hyperlane ?? chain.interop))
+      warnings.push(`Chain ${name} has no lane, so only its head is followed`);
+  }
   return warnings;
 }

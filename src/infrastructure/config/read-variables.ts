@@ -1,13 +1,18 @@
 import { z } from 'zod';
 import { printable } from '../../domain/text.js';
-import { ConfigError, readText, type Environment } from './environment.js';
-import { SECRETS, VARIABLE_GROUPS, variables, type VariableName, type Variables } from './variables.js';
+import { ConfigError, readValue, type Environment } from './environment.js';
+import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS, variables, type VariableName, type Variables } from './variables.js';
 
 type Texts = Partial<Record<VariableName, string>>;
 
 const missing = (name: string): string => `Missing required env var: ${name}`;
 
-export const readVariables = (environment: Environment): Variables => read(variables, environment, unmetNeeds);
+/** The CCTP lane's own variables are required if it is needed, or if either of its addresses is set. */
+export const readVariables = (environment: Environment, needsCctp: boolean): Variables =>
+  read(variables, environment, (texts) => [
+    ...(needsCctp || (texts.ROUTER_ADDRESS ?? texts.TRANSMITTER_ADDRESS) ? unmetCctpNeeds(texts) : []),
+    ...unmetNeeds(texts, environment),
+  ]);
 
 /** For the commands that need only the database, and so no key. */
 export const readStorageVariables = (environment: Environment) =>
@@ -23,7 +28,7 @@ function read<Schema extends z.ZodObject>(
   const unreadable = new Set<string>();
   for (const name of Object.keys(schema.shape) as VariableName[]) {
     try {
-      texts[name] = textOf(name, environment);
+      texts[name] = readValue(environment, name, SECRETS.includes(name));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       problems.push(...error.problems);
@@ -43,34 +48,18 @@ function read<Schema extends z.ZodObject>(
   return parsed.data;
 }
 
-/** An empty value counts as unset, which is how Compose and Helm pass one. */
-function textOf(name: VariableName, environment: Environment): string | undefined {
-  const trimmed = (text: string | undefined) => (text?.trim() === '' ? undefined : text?.trim());
-  const path = SECRETS.includes(name) ? trimmed(environment[`${name}_FILE`]) : undefined;
-  if (path === undefined) return trimmed(environment[name]);
-  if (trimmed(environment[name])) throw new ConfigError([`${name} and ${name}_FILE are both set: use one`]);
-  let text: string;
-  try {
-    text = readText(path);
-  } catch (error) {
-    // Without the path: a secret that was put there by mistake must not be shown.
-    const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';
-    throw new ConfigError([`${name}_FILE: expected the path of a readable file (${code})`]);
-  }
-  if (!trimmed(text)) throw new ConfigError([`${name}_FILE: the file is empty`]);
-  return trimmed(text);
-}
-
 /** Nor is a value shown that could be a key or a URL in the wrong variable. */
 function quoted(name: VariableName, text: string): string {
   return SECRETS.includes(name) || text.length > 48 || text.includes('/') ? '' : `, got "${printable(text)}"`;
 }
 
+function unmetCctpNeeds(texts: Texts): string[] {
+  const key = texts.RELAYER_PRIVATE_KEY ?? texts.RELAYER_KEYSTORE ?? texts.RELAYER_KMS_KEY_ID;
+  return [...CCTP_REQUIRED.filter((name) => !texts[name]), ...(key ? [] : ['RELAYER_PRIVATE_KEY'])].map(missing);
+}
+
 function unmetNeeds(texts: Texts, environment: Environment): string[] {
   const problems: string[] = [];
-  if (!(texts.RELAYER_PRIVATE_KEY ?? texts.RELAYER_KEYSTORE ?? texts.RELAYER_KMS_KEY_ID)) {
-    problems.push(missing('RELAYER_PRIVATE_KEY'));
-  }
   if (texts.RELAYER_KEYSTORE && !texts.RELAYER_KEYSTORE_PASSWORD) problems.push(missing('RELAYER_KEYSTORE_PASSWORD'));
   if (texts.WEBHOOK_URL && !texts.WEBHOOK_SECRET) problems.push(missing('WEBHOOK_SECRET'));
   if (texts.OPS_PORT && Number(texts.OPS_PORT) === Number(texts.API_PORT ?? 3000))

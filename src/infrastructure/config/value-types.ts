@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { parseUnits, SigningKey } from 'ethers';
 import { z } from 'zod';
+import { SOURCE_DOMAINS } from '../../domain/cctp/domains.js';
 import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
 
 /** `read` returns undefined for text that it cannot take; the error then says what was `expected`. */
@@ -21,6 +22,12 @@ function list<Item>(read: (text: string) => Item | undefined) {
 
 export const text = z.string();
 export const texts = value('a comma-separated list', list(String));
+
+export const name = value('a short name', (word) => (/^[^\p{Cc}]{1,64}$/u.test(word) ? word : undefined));
+
+export const cctpDomain = value('a CCTP source domain, such as 6 for Base', (digits) =>
+  /^\d+$/.test(digits) && SOURCE_DOMAINS.has(Number(digits)) ? Number(digits) : undefined,
+);
 
 export const token = value('printable ASCII with no spaces', (word) => (/^[!-~]+$/.test(word) ? word : undefined));
 
@@ -86,6 +93,7 @@ const readHttpUrl = urlWith(['http:', 'https:']);
 
 export const httpUrl = value('an http(s) URL', readHttpUrl);
 export const httpUrls = value('an http(s) URL, or several separated by commas', list(readHttpUrl));
+export const rpcUrls = value('an http(s) or ws(s) URL', list(urlWith(['http:', 'https:', 'ws:', 'wss:'])));
 export const postgresUrl = value('a postgres:// URL', urlWith(['postgres:', 'postgresql:']));
 
 export const oneOf = <Word extends string>(words: Word[]) =>

@@ -8,11 +8,11 @@ export const DEFAULT_DB_PATH = './data/relay.db';
 // Defaults are written as an operator would write them. The configuration page is generated from this file.
 
 const network = {
-  ROUTER_ADDRESS: is.address.describe('The XReserveRouter. Its ABI is detected at the start.'),
-  TRANSMITTER_ADDRESS: is.address.describe(
-    "Circle's MessageTransmitterV2. If the router names another, that one is used.",
-  ),
-  ETHEREUM_RPC_URL: is.httpUrls.describe('One endpoint, or several in failover order, separated by commas.'),
+  ROUTER_ADDRESS: is.address.optional().describe('The XReserveRouter. Its ABI is detected at the start.'),
+  TRANSMITTER_ADDRESS: is.address
+    .optional()
+    .describe("Circle's MessageTransmitterV2. If the router names another, that one is used."),
+  ETHEREUM_RPC_URL: is.httpUrls.optional().describe('One endpoint, or several in failover order, separated by commas.'),
   IS_TESTNET: is.flag.prefault('false').describe("`true` for Sepolia and Iris's sandbox. It sets the next three."),
   CHAIN_ID: is
     .integer(1, Number.MAX_SAFE_INTEGER)
@@ -152,6 +152,7 @@ const spending = {
 };
 
 const operations = {
+  CONFIG_FILE: is.text.optional().describe('Chains and the other lanes. By default `./xrelay.yaml`, if it is there.'),
   ADMIN_TOKEN: is.token
     .optional()
     .describe('The bearer token of `/admin` and the console. Unset, `/admin` does not exist.'),
@@ -195,3 +196,6 @@ export const SECRETS: VariableName[] = [
   'WEBHOOK_SECRET',
   'ADMIN_TOKEN',
 ];
+
+/** With a key, unless `xrelay.yaml` has only other lanes. */
+export const CCTP_REQUIRED: VariableName[] = ['ROUTER_ADDRESS', 'TRANSMITTER_ADDRESS', 'ETHEREUM_RPC_URL'];

@@ -1,6 +1,6 @@
 import { examine, fail, ok, warn, type Finding } from '../../application/finding.js';
+import type { Finality } from '../../domain/chain/finality.js';
 import { HttpClient } from '../http-client.js';
-import type { Finality } from './evm-chain.js';
 import { RpcEndpoint } from './rpc-endpoint.js';
 import { unlessRefused } from './rpc-error.js';
 import type { RpcPoolOptions } from './rpc-pool.js';

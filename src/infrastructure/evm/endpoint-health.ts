@@ -3,7 +3,7 @@ import { messageOf, Misconfigured, type Unavailable } from '../../application/er
 import type { Logger } from '../../application/runtime.js';
 import { backoff } from '../../domain/waiting.js';
 import type { RpcEndpoint } from './rpc-endpoint.js';
-import { EndpointDown } from './rpc-error.js';
+import { EndpointDown, type RpcCall } from './rpc-error.js';
 import { count } from './rpc-schemas.js';
 
 const CHAIN_ID_TRUSTED_MS = 60_000;
@@ -36,10 +36,18 @@ export class MonitoredEndpoint {
     private readonly options: HealthOptions,
   ) {}
 
-  async call<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {
+  call<Result>(method: string, params: unknown[], schema: z.ZodType<Result>): Promise<Result> {
+    return this.watch(() => this.endpoint.call(method, params, schema));
+  }
+
+  batch(calls: RpcCall[]): Promise<unknown[]> {
+    return this.watch(() => this.endpoint.batch(calls));
+  }
+
+  private async watch<Result>(request: () => Promise<Result>): Promise<Result> {
     const startedAt = Date.now();
     try {
-      const result = await this.endpoint.call(method, params, schema);
+      const result = await request();
       // Not after a probe: a node can pass those and still fail the calls that matter.
       if (this.well && this.failingSince !== null) {
         this.failingSince = null;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Unavailable } from '../../application/errors.js';
 import type { Chain, Estimate, Head, MinedTransaction } from '../../application/sending/chain.js';
 import { max } from '../../domain/bigint.js';
+import type { Finality } from '../../domain/chain/finality.js';
 import type { Address, Hex } from '../../domain/hex.js';
 import { goingTip, type Market } from '../../domain/sending/fees.js';
 import type { Call } from '../../domain/sending/intent.js';
@@ -13,9 +14,6 @@ import { NonceSearch } from './nonce-search.js';
 import { EndpointDown, executed, RpcRefusal, unlessRefused } from './rpc-error.js';
 import type { RpcPool } from './rpc-pool.js';
 import { blockHeader, bytes, count, feeHistory, quantity, receipt, toQuantity } from './rpc-schemas.js';
-
-/** The node's `finalized` tag, or a number of blocks below the head. */
-export type Finality = 'finalized' | number;
 
 const FEE_HISTORY_BLOCKS = 5;
 const CODE_TRUSTED_MS = 60_000;

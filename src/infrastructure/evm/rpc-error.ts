@@ -4,6 +4,13 @@ import { isHex, toHex, type Hex } from '../../domain/hex.js';
 import { classifySendError } from '../../domain/sending/send-result.js';
 import { printable } from '../../domain/text.js';
 
+export interface RpcCall {
+  method: string;
+  params: unknown[];
+  /** A longer reply counts as a refusal. */
+  maxReplyBytes?: number;
+}
+
 export interface RpcErrorBody {
   code?: unknown;
   message: string;

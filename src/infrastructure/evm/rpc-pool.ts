@@ -15,8 +15,13 @@ export interface RpcPoolOptions {
   urls: string[];
   timeoutMs: number;
   intervalMs: number;
+  /** For logs, where there is more than one chain. */
+  name?: string;
   meter?: Meter;
 }
+
+/** One endpoint, for work whose answers must agree with each other. */
+export type RpcNode = Pick<MonitoredEndpoint, 'batch'>;
 
 /** One chain's endpoints. Calls go to the first that is well; an idle pool makes no call at all. */
 export class RpcPool {
@@ -24,7 +29,7 @@ export class RpcPool {
   private readonly http: HttpClient;
   private readonly endpoints: MonitoredEndpoint[];
 
-  constructor({ chainId, urls, timeoutMs, intervalMs, meter }: RpcPoolOptions, log: Logger) {
+  constructor({ chainId, urls, timeoutMs, intervalMs, name, meter }: RpcPoolOptions, log: Logger) {
     this.chainId = chainId;
     this.http = new HttpClient({ timeoutMs, maxReplyBytes: MAX_RPC_REPLY_BYTES });
     const health = { chainId, intervalMs, compareHeads: urls.length > 1, log };
@@ -40,7 +45,10 @@ export class RpcPool {
     this.endpoints = urls.map((url, index) => {
       const counted = (result: RpcResult) =>
         count?.({ chain_id: String(chainId), endpoint: String(index + 1), result });
-      return new MonitoredEndpoint(new RpcEndpoint(`RPC endpoint ${index + 1}`, url, this.http, counted), health);
+      return new MonitoredEndpoint(
+        new RpcEndpoint(`RPC endpoint ${index + 1}${name ? ` of ${name}` : ''}`, url, this.http, counted),
+        health,
+      );
     });
   }
 
@@ -52,6 +60,20 @@ export class RpcPool {
       } catch (error) {
         // A revert is the chain's answer. Any other error may be this node's alone.
         if (error instanceof RpcRefusal && revertOf(error.body)) throw error;
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  /** Runs `work` on one endpoint after another until it succeeds. `skip` starts further on, for a second opinion. */
+  async onOne<Result>(work: (node: RpcNode) => Promise<Result>, skip = 0): Promise<Result> {
+    const usable = await this.usable();
+    let failure: unknown;
+    for (const endpoint of [...usable.slice(skip), ...usable.slice(0, skip)]) {
+      try {
+        return await work(endpoint);
+      } catch (error) {
         failure = error;
       }
     }

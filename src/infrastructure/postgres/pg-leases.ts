@@ -1,4 +1,6 @@
 import type { Leases } from '../../application/leases.js';
+import { Recent } from '../../application/recent.js';
+import { systemClock } from '../system-clock.js';
 import type { Database } from './database.js';
 import { rows } from './sql.js';
 
@@ -8,11 +10,15 @@ const ASK_AGAIN_MS = 100;
 export class PgLeases implements Leases {
   private readonly known = new Map<string, { held: boolean; until: number }>();
 
+  private readonly ranks: Recent<string, { index: number; of: number }>;
+
   constructor(
     private readonly database: Database,
     private readonly holder: string,
     private readonly ttlMs: number,
-  ) {}
+  ) {
+    this.ranks = new Recent(systemClock, Math.min(ttlMs / 3, 1000), (group) => this.readRank(group));
+  }
 
   async hold(name: string): Promise<boolean> {
     const askedAt = performance.now();
@@ -30,6 +36,32 @@ export class PgLeases implements Leases {
     const held = taken.length > 0;
     this.known.set(name, { held, until: askedAt + (held ? this.ttlMs / 3 : ASK_AGAIN_MS) });
     return held;
+  }
+
+  rank(group: string): Promise<{ index: number; of: number }> {
+    return this.ranks.get(group);
+  }
+
+  /** Leaves every group, so that the others need not wait for this replica's share. */
+  async leave(): Promise<void> {
+    await this.database.manager.query(`DELETE FROM lease WHERE name LIKE 'member:%' AND holder = $1`, [this.holder]);
+  }
+
+  private async readRank(group: string) {
+    await this.hold(`member:${group}:${this.holder}`);
+    const members = await rows<{ holder: string }>(
+      this.database.manager,
+      `WITH dead AS (DELETE FROM lease WHERE name LIKE 'member:%' AND expires_at < now() - interval '1 hour')
+       SELECT holder FROM lease WHERE starts_with(name, $1) AND (expires_at > now() OR holder = $2) ORDER BY holder`,
+      [`member:${group}:`, this.holder],
+    );
+    return {
+      index: Math.max(
+        0,
+        members.findIndex(({ holder }) => holder === this.holder),
+      ),
+      of: Math.max(1, members.length),
+    };
   }
 
   async release(name: string, handoverMs: number): Promise<void> {

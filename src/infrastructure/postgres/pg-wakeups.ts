@@ -26,8 +26,12 @@ export class PgWakeups implements Wakeups {
     this.handlers.set(loop, handler);
   }
 
-  wake(loop: string): void {
+  wakeHere(loop: string): void {
     this.handlers.get(loop)?.();
+  }
+
+  wake(loop: string): void {
+    this.wakeHere(loop);
     this.unsent.add(loop);
     if (!this.sending) void this.notify();
   }

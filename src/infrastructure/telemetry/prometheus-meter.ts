@@ -7,6 +7,7 @@ const GAUGE_DEADLINE_MS = 4000;
 
 export class PrometheusMeter implements Meter {
   private readonly registry = new Registry();
+  private readonly reads = new Map<string, (() => Promise<Sample[]>)[]>();
   readonly contentType = this.registry.contentType;
 
   constructor() {
@@ -14,32 +15,38 @@ export class PrometheusMeter implements Meter {
   }
 
   counter<Values extends LabelValues>(name: string, help: string, labels: Values) {
-    const counter = new Counter<string>({ name, help, labelNames: Object.keys(labels), registers: [this.registry] });
+    const counter = this.once(
+      name,
+      () => new Counter<string>({ name, help, labelNames: Object.keys(labels), registers: [this.registry] }),
+    );
     // A series that starts at 1 hides its first event from increase().
     for (const series of everySeries(labels)) counter.inc(series, 0);
     return (series: Labels<Values>, by = 1) => counter.inc(series, by);
   }
 
   histogram<Values extends LabelValues>(name: string, help: string, labels: Values, buckets: number[]) {
-    const histogram = new Histogram<string>({
+    const histogram = this.once(
       name,
-      help,
-      labelNames: Object.keys(labels),
-      buckets,
-      registers: [this.registry],
-    });
+      () => new Histogram<string>({ name, help, labelNames: Object.keys(labels), buckets, registers: [this.registry] }),
+    );
     for (const series of everySeries(labels)) histogram.zero(series);
     return (series: Labels<Values>, value: number) => histogram.observe(series, value);
   }
 
   gauge(name: string, help: string, labelNames: string[], read: () => Promise<Sample[]>): void {
+    const reads = this.reads.get(name) ?? [];
+    this.reads.set(name, reads);
+    if (reads.push(read) > 1) return;
     new Gauge<string>({
       name,
       help,
       labelNames,
       registers: [this.registry],
       async collect() {
-        const samples = await Promise.race([read().catch(() => []), sleep(GAUGE_DEADLINE_MS, [], { ref: false })]);
+        const deadline = sleep(GAUGE_DEADLINE_MS, [], { ref: false });
+        const samples = (
+          await Promise.all(reads.map((each) => Promise.race([each().catch(() => []), deadline])))
+        ).flat();
         this.reset();
         // A reset leaves a gauge with no labels at 0, which would read as good news.
         if (labelNames.length === 0) this.remove();
@@ -50,6 +57,11 @@ export class PrometheusMeter implements Meter {
 
   scrape(): Promise<string> {
     return this.registry.metrics();
+  }
+
+  /** Each chain declares the same metrics, with label values of its own. */
+  private once<Metric>(name: string, create: () => Metric): Metric {
+    return (this.registry.getSingleMetric(name) as Metric | undefined) ?? create();
   }
 }
 

@@ -29,3 +29,6 @@ export const paging = {
 
 export const pageOf = (id: string, item: z.ZodType) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() }).meta({ id });
+
+const INVALID_CHAIN = 'Invalid chainId: expected a whole number';
+export const chainIdParameter = integerParameter(z.int(INVALID_CHAIN).min(0, INVALID_CHAIN));

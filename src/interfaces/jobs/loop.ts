@@ -10,8 +10,14 @@ export interface LoopSpec {
   title: string;
   intervalMs: number;
   /** Without one, every replica runs it. */
-  lease?: { name: string; handoverMs: number };
-  work: { run(): Promise<NextPass>; drain?(): Promise<void> };
+  lease?: {
+    name: string;
+    handoverMs: number;
+    /** The leases of a group are dealt out among the replicas, by position. */
+    share?: { group: string; position: number };
+  };
+  /** `interrupt` asks a long pass to end early. */
+  work: { run(): Promise<NextPass>; interrupt?(): void; drain?(): Promise<void> };
 }
 
 const MAX_FAILURE_BACKOFF_MS = 15_000;
@@ -25,6 +31,7 @@ export class Loop {
   private running: Promise<void> | null = null;
   private woken = false;
   private stopped = false;
+  private holding = false;
   private notBefore = 0;
   private failure: { since: number; message: string } | null = null;
 
@@ -48,19 +55,20 @@ export class Loop {
     this.stopped = true;
     clearInterval(this.ticker);
     clearTimeout(this.early);
+    this.spec.work.interrupt?.();
     await this.running;
     await this.spec.work.drain?.().catch((error: unknown) => this.report(error));
     await this.release();
   }
 
   private async pass(): Promise<void> {
-    const { lease, work, intervalMs } = this.spec;
+    const { work, intervalMs } = this.spec;
     const startedAt = performance.now();
     clearTimeout(this.early);
     this.woken = false;
     let next: NextPass = null;
     try {
-      if (await (lease ? this.leases.hold(lease.name) : true)) {
+      if (await this.mayRun()) {
         next = await work.run();
         this.failure = null;
       }
@@ -74,6 +82,19 @@ export class Loop {
     }
     this.running = null;
     this.schedule(next);
+  }
+
+  private async mayRun(): Promise<boolean> {
+    const { lease } = this.spec;
+    if (!lease) return true;
+    if (lease.share) {
+      const { index, of } = await this.leases.rank(lease.share.group);
+      if (lease.share.position % of !== index) {
+        if (this.holding) await this.release();
+        return false;
+      }
+    }
+    return (this.holding = await this.leases.hold(lease.name));
   }
 
   private schedule(next: NextPass): void {
@@ -99,6 +120,7 @@ export class Loop {
   /** If this fails the lease runs out by itself. */
   private async release(): Promise<void> {
     const { lease } = this.spec;
+    this.holding = false;
     if (lease) await this.leases.release(lease.name, lease.handoverMs).catch(() => undefined);
   }
 }

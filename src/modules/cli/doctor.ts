@@ -1,36 +1,32 @@
-import { diagnoseIris, diagnoseJobs } from '../../application/cctp/diagnose-cctp.js';
+import { diagnoseChain } from '../../application/chain/diagnose-chains.js';
 import { messageOf } from '../../application/errors.js';
-import { examine, fail, ok, warn, type Finding } from '../../application/finding.js';
-import type { WalletPool } from '../../application/sending/context.js';
-import { diagnoseSender } from '../../application/sending/diagnose-sender.js';
-import { ReadWallets } from '../../application/sending/read-wallets.js';
-import { NO_CONTROLS } from '../../domain/sending/controls.js';
+import { fail, ok, warn, type Finding } from '../../application/finding.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
-import { diagnoseRouter } from '../../infrastructure/evm/cctp/diagnose-router.js';
+import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
-import { EvmChain } from '../../infrastructure/evm/evm-chain.js';
+import { diagnoseContracts } from '../../infrastructure/evm/diagnose-contracts.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
-import { HttpIris } from '../../infrastructure/iris/http-iris.js';
-import { pgCctpStores } from '../../infrastructure/postgres/cctp/pg-cctp-stores.js';
+import { PgProgressStore } from '../../infrastructure/postgres/chain/pg-progress-store.js';
 import { findBinaries } from '../../infrastructure/postgres/cluster/binaries.js';
 import { hasCluster } from '../../infrastructure/postgres/cluster/visit-cluster.js';
 import { SchemaBehind, type Database } from '../../infrastructure/postgres/database.js';
-import { PgControlStore } from '../../infrastructure/postgres/sending/pg-control-store.js';
-import { PgLedger } from '../../infrastructure/postgres/sending/pg-ledger.js';
-import { systemClock } from '../../infrastructure/system-clock.js';
 import { diagnoseCollector } from '../../infrastructure/telemetry/diagnose-collector.js';
 import { redactor } from '../../infrastructure/telemetry/redact.js';
 import { formatFindings } from '../../interfaces/cli/doctor.js';
-import { cctpPool } from '../cctp-pool.js';
+import { diagnoseCctp } from './doctor-cctp.js';
 import { runCommand } from './run-command.js';
 import { SILENT, withDatabase } from './with-database.js';
 
 /** It changes nothing, and checks all that it can without whichever parts are down. */
 export function doctor(): Promise<number> {
   return runCommand(loadConfig, async (config, environment) => {
+    const diagnose = async (database: Database | null) => {
+      const parts = config.chains.map((chain) => diagnoseFollowed(chain, database));
+      return (await Promise.all([config.cctp ? diagnoseCctp(config.cctp, database) : [], ...parts])).flat();
+    };
     const findings = [
       ...config.warnings.map((text) => warn('Configuration', text, 'See docs/configuration.md.')),
-      ...(await withOrWithoutDatabase(config, (database) => diagnoseCctp(config, database))),
+      ...(await withOrWithoutDatabase(config, diagnose)),
       ...(await diagnoseCollector(environment)),
     ];
     console.log(redactor(config.secrets)(formatFindings(findings)));
@@ -58,38 +54,20 @@ async function withOrWithoutDatabase(
   return [finding, ...(await diagnose(null))];
 }
 
-async function diagnoseCctp(config: Config, database: Database | null): Promise<Finding[]> {
-  const { ethereum, cctp, transmitter } = config;
-  const rpc = new RpcPool(ethereum.rpc, SILENT);
-  const stores = database && pgCctpStores(database, { wake: () => undefined }, false);
-  const now = systemClock.now();
-  const findings = await Promise.all([
-    diagnoseEndpoints(ethereum.rpc, ethereum.finality, 'ETHEREUM_RPC_URL'),
-    examine('Router', 'Check ROUTER_ADDRESS, and that an endpoint above is OK.', () =>
-      diagnoseRouter(rpc, { ...cctp.deployment, transmitter, relayFee: cctp.relaying.relayFee }),
-    ),
-    diagnoseIris(new HttpIris(config.iris.url, config.iris.timeoutMs), (await stores?.cooldown.current(now)) ?? null),
-    examine('Keys', 'Check the keystore and its password, or the KMS key and its credentials.', async () =>
-      diagnoseWallets(ethereum, rpc, [await cctpPool(config)], database),
-    ),
-    stores ? diagnoseJobs({ ...stores, ...cctp }, now) : [],
-  ]);
-  return findings.flat();
-}
-
-async function diagnoseWallets(
-  { finality, sending: policy }: Config['ethereum'],
-  rpc: RpcPool,
-  pools: WalletPool[],
-  database: Database | null,
-): Promise<Finding[]> {
-  const { chainId } = rpc;
-  const controls = database
-    ? new PgControlStore(database.manager, chainId)
-    : { read: () => Promise.resolve(NO_CONTROLS) };
-  const ledger = database ? new PgLedger(database.manager, chainId) : { unmined: () => Promise.resolve([]) };
-  const context = { chain: new EvmChain(rpc, finality), clock: systemClock, policy, pools, controls };
-  // Finds a well endpoint first, because the wallets are read in haste.
-  await rpc.verify().catch(() => undefined);
-  return diagnoseSender(await new ReadWallets(context, ledger).run());
+async function diagnoseFollowed(chain: ChainConfig, database: Database | null): Promise<Finding[]> {
+  const { name, chainId, cctp, hyperlane, interop } = chain;
+  const { mailbox, interchainGasPaymaster, merkleTreeHook } = hyperlane ?? {};
+  const contracts = {
+    mailbox,
+    interchainGasPaymaster,
+    merkleTreeHook,
+    tokenMessenger: cctp?.tokenMessenger,
+    ...interop,
+  };
+  const stored = database && (await new PgProgressStore(database.manager, chain).read());
+  return [
+    ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
+    ...(await diagnoseContracts(new RpcPool(chain.rpc, SILENT), name, contracts)),
+    ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null)] : []),
+  ];
 }

@@ -13,8 +13,10 @@ import { withDatabase } from './with-database.js';
 const MAX_SHOWN = 20;
 
 export function status(text: string): Promise<number> {
-  return runCommand(loadConfig, ({ cctp, ...config }) =>
+  return runCommand(loadConfig, (config) =>
     withDatabase(config.database, async (database) => {
+      const cctp = config.cctp?.settings;
+      if (!cctp) throw new Error('`status` is for CCTP jobs, and that lane is off');
       const context = {
         ...cctp,
         ...pgCctpStores(database, { wake: () => undefined }, false),

@@ -3,6 +3,8 @@ import { cctp } from './2-cctp.js';
 import { eventsAndFees } from './3-events-and-fees.js';
 import { imports } from './4-imports.js';
 import { operations } from './5-operations.js';
+import { follower } from './6-follower.js';
+import { hyperlane } from './7-hyperlane.js';
 
 /** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
-export const MIGRATIONS = [sender, cctp, eventsAndFees, imports, operations];
+export const MIGRATIONS = [sender, cctp, eventsAndFees, imports, operations, follower, hyperlane];

@@ -1,14 +1,13 @@
-import { applyDecorators, Body, Get, HttpCode, Ip, Param, Post, Put } from '@nestjs/common';
+import { applyDecorators, Body, Get, HttpCode, Ip, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiOperation, ApiResponse } from '@nestjs/swagger';
 import { formatUnits, parseUnits } from 'ethers';
 import { z } from 'zod';
 import { isoOrNull } from '../../../application/iso.js';
-import { OperateSender } from '../../../application/sending/operate-sender.js';
-import { ReadWallets } from '../../../application/sending/read-wallets.js';
+import { SenderDirectory } from '../../../application/sending/sender-directory.js';
 import { checksummed, toHex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
 import { AdminController } from '../operations.js';
-import { time, units } from '../schemas.js';
+import { chainIdParameter, time, units } from '../schemas.js';
 
 const INVALID_CAP = 'Invalid maxFeePerGasGwei: expected a number above zero with at most 9 decimals, or null';
 
@@ -44,6 +43,7 @@ const wallet = z
 const senderStatus = z
   .object({
     chainId: z.int(),
+    chainIds: z.array(z.int()).describe('Every chain that has a sender'),
     paused: z.boolean(),
     maxFeePerGasGwei: z.string().describe('The cap in force'),
     configuredMaxFeePerGasGwei: z.string(),
@@ -51,6 +51,13 @@ const senderStatus = z
     wallets: z.array(wallet),
   })
   .meta({ id: 'SenderStatus' });
+
+const onChain = z.object({
+  chainId: chainIdParameter
+    .optional()
+    .describe('Without it, a pause or a drain is for every chain, and the rest for the first'),
+});
+type OnChain = z.infer<typeof onChain>;
 
 const gwei = (wei: bigint): string => formatUnits(wei, 'gwei').replace(/\.0$/, '');
 
@@ -63,17 +70,17 @@ const AnswersWithStatus = (summary: string) =>
 
 @AdminController()
 export class SenderAdminController {
-  constructor(
-    private readonly wallets: ReadWallets,
-    private readonly operate: OperateSender,
-  ) {}
+  constructor(private readonly senders: SenderDirectory) {}
 
   @Get('wallets')
   @AnswersWithStatus('The wallets, the fee cap, and whether sending is paused')
-  async getWallets(): Promise<z.infer<typeof senderStatus>> {
-    const { chainId, controls, configuredMaxFeePerGas, market, wallets } = await this.wallets.run();
+  async getWallets(@Query({ schema: onChain }) query: OnChain): Promise<z.infer<typeof senderStatus>> {
+    const { chainId, controls, configuredMaxFeePerGas, market, wallets } = await this.senders
+      .one(query.chainId)
+      .wallets.run();
     return {
       chainId,
+      chainIds: this.senders.chainIds,
       paused: controls.paused,
       maxFeePerGasGwei: gwei(controls.maxFeePerGas ?? configuredMaxFeePerGas),
       configuredMaxFeePerGasGwei: gwei(configuredMaxFeePerGas),
@@ -91,39 +98,51 @@ export class SenderAdminController {
 
   @Post('pause')
   @AnswersWithStatus('Sign no new relay. Those in flight are seen through, and jobs are still accepted')
-  async pauseSending(@Ip() from: string) {
-    await this.operate.setPaused(true, from);
-    return this.getWallets();
+  async pauseSending(@Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
+    for (const { operate } of this.senders.some(query.chainId)) await operate.setPaused(true, from);
+    return this.getWallets(query);
   }
 
   @Post('resume')
   @AnswersWithStatus('End a pause')
-  async resumeSending(@Ip() from: string) {
-    await this.operate.setPaused(false, from);
-    return this.getWallets();
+  async resumeSending(@Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
+    for (const { operate } of this.senders.some(query.chainId)) await operate.setPaused(false, from);
+    return this.getWallets(query);
   }
 
   @Post('wallets/:address/drain')
   @AnswersWithStatus('Give a wallet no new work, so that its key can be retired. No ETH is moved')
   @ApiError(404, 'Wallet not found')
-  async drainWallet(@Param('address') address: string, @Ip() from: string) {
-    await this.operate.setDraining(toHex(address), true, from);
-    return this.getWallets();
+  async drainWallet(@Param('address') address: string, @Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
+    const wallet = toHex(address);
+    for (const { operate } of this.senders.holding(wallet, query.chainId))
+      await operate.setDraining(wallet, true, from);
+    return this.getWallets(query);
   }
 
   @Post('wallets/:address/resume')
   @AnswersWithStatus('Give a drained wallet work again')
   @ApiError(404, 'Wallet not found')
-  async resumeWallet(@Param('address') address: string, @Ip() from: string) {
-    await this.operate.setDraining(toHex(address), false, from);
-    return this.getWallets();
+  async resumeWallet(
+    @Param('address') address: string,
+    @Query({ schema: onChain }) query: OnChain,
+    @Ip() from: string,
+  ) {
+    const wallet = toHex(address);
+    for (const { operate } of this.senders.holding(wallet, query.chainId))
+      await operate.setDraining(wallet, false, from);
+    return this.getWallets(query);
   }
 
   @Put('fee-cap')
   @AnswersWithStatus('Set the fee cap, for every replica and across restarts')
   @ApiError(400, 'The cap is invalid')
-  async setFeeCap(@Body({ schema: feeCapRequest }) body: z.infer<typeof feeCapRequest>, @Ip() from: string) {
-    await this.operate.setFeeCap(body.maxFeePerGasGwei, from);
-    return this.getWallets();
+  async setFeeCap(
+    @Body({ schema: feeCapRequest }) body: z.infer<typeof feeCapRequest>,
+    @Query({ schema: onChain }) query: OnChain,
+    @Ip() from: string,
+  ) {
+    await this.senders.one(query.chainId).operate.setFeeCap(body.maxFeePerGasGwei, from);
+    return this.getWallets(query);
   }
 }

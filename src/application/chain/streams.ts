@@ -1,0 +1,86 @@
+import { eventsIn, type LogFilter } from '../../domain/chain/blocks.js';
+import type { Reorg } from '../../domain/chain/cursor.js';
+import { holesIn, type Range } from '../../domain/chain/ranges.js';
+import type { Logger } from '../runtime.js';
+import type { Transaction } from '../unit-of-work.js';
+import type { Segment } from './block-source.js';
+import type { FollowerPorts } from './progress-store.js';
+import type { Subscription } from './subscription.js';
+
+interface Stream {
+  key: string;
+  subscription: Subscription;
+  filter: LogFilter;
+}
+
+/** One chain's subscriptions. Each of their filters is a stream, with a coverage of its own. */
+export class Streams {
+  private readonly streams: Stream[] = [];
+  private readonly subscriptions: Subscription[] = [];
+  /** How often each range has been doubted, so that a node which really lacks a log is not asked for ever. */
+  private readonly doubts = new Map<string, number>();
+
+  constructor(
+    private readonly chainName: string,
+    private readonly log: Logger,
+  ) {}
+
+  add(subscription: Subscription): void {
+    this.subscriptions.push(subscription);
+    for (const filter of subscription.filter) {
+      const topics = filter.topics.map((topic) => topic.slice(2, 10)).join('+');
+      this.streams.push({ key: `${subscription.id}:${filter.address}:${topics}`, subscription, filter });
+    }
+  }
+
+  get keys(): string[] {
+    return this.streams.map(({ key }) => key);
+  }
+
+  get lanes(): string[] {
+    return this.subscriptions.map(({ id }) => id.replace(/:.*/, ''));
+  }
+
+  filters(keys: string[], of?: Subscription): LogFilter[] {
+    return this.streams
+      .filter(({ key, subscription }) => keys.includes(key) && subscription === (of ?? subscription))
+      .map(({ filter }) => filter);
+  }
+
+  /** Hands a segment to its lanes and records that they have it. Returns how many logs they could not decode. */
+  async deliver(tx: Transaction<FollowerPorts>, keys: string[], segment: Segment, reorg: Reorg | null = null) {
+    const { range, transactions } = segment;
+    const doubts: [Subscription, Range][] = [];
+    let undecodableLogs = 0;
+    for (const subscription of this.subscriptions) {
+      const filters = this.filters(keys, subscription);
+      if (filters.length === 0) continue;
+      const ports = { ...(tx.portsOf(subscription) as object), wakeups: tx.wakeups };
+      if (reorg) await subscription.revert(ports, reorg);
+      const batch = { range, reorg, events: eventsIn(transactions, filters) };
+      const { undecodable = [], doubted = [] } = await subscription.apply(ports, batch);
+      if (undecodable.length > 0) await tx.progress.keepUndecodable(subscription.id, undecodable);
+      undecodableLogs += undecodable.length;
+      doubts.push(...doubted.map((blocks): [Subscription, Range] => [subscription, blocks]));
+    }
+    // Last, because the tip and the history both write these rows, and neither should wait for the other's lanes.
+    if (reorg) await tx.progress.forgetFrom(reorg.fromBlock);
+    if (range.from <= range.to) await tx.progress.cover(keys, range);
+    for (const [subscription, blocks] of doubts) await this.doubt(tx, subscription, blocks);
+    return undecodableLogs;
+  }
+
+  private async doubt({ progress }: FollowerPorts, subscription: Subscription, range: Range): Promise<void> {
+    const keys = this.streams.filter((stream) => stream.subscription === subscription).map(({ key }) => key);
+    const coverage = (await progress.read())?.coverage;
+    // Something is bound to be missing from blocks that have yet to be read.
+    if (keys.some((key) => holesIn(range, coverage?.get(key) ?? []).length > 0)) return;
+
+    const what = `${this.chainName}: ${subscription.id} lacks an event in blocks ${range.from} to ${range.to}`;
+    const times = (this.doubts.get(what) ?? 0) + 1;
+    this.doubts.set(what, times);
+    if (times > 3) return this.log.error(`${what}, and no endpoint has it`);
+    this.log.warn(`${what}; reading them again`);
+    await progress.uncover(keys, range);
+  }
+}

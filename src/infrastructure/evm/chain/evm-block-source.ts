@@ -1,0 +1,129 @@
+import { Inconsistent, type BlockSource, type Segment } from '../../../application/chain/block-source.js';
+import type { Logger } from '../../../application/runtime.js';
+import { isLinked, type ChainTransaction, type Header, type LogFilter } from '../../../domain/chain/blocks.js';
+import { bloomTest } from '../../../domain/chain/bloom.js';
+import type { Finality } from '../../../domain/chain/finality.js';
+import { holesIn, numbersIn, type Range } from '../../../domain/chain/ranges.js';
+import { unlessRefused } from '../rpc-error.js';
+import type { RpcNode, RpcPool } from '../rpc-pool.js';
+import { toQuantity } from '../rpc-schemas.js';
+import { block, take } from './block-schemas.js';
+import type { HeadFeed } from './head-feed.js';
+import { LogSearch, type Lead } from './log-search.js';
+import { WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
+import { readTransactions } from './read-transactions.js';
+
+/** For a node that has no `finalized` tag. */
+const FALLBACK_DEPTH = 256;
+/** A segment ends with the block in which it passes this many transactions. */
+const SEGMENT_TRANSACTIONS = 750;
+/** How much is asked for at once, where a transaction weighs one. */
+const [READ_WEIGHT, BLOCK_WEIGHT] = [100, 5];
+const MAX_GAPS_ASKED_SINGLY = 4;
+
+export class EvmBlockSource implements BlockSource {
+  private readonly searches = new Map<RpcNode, LogSearch>();
+  private hasFinalized = false;
+  private warned = false;
+
+  constructor(
+    private readonly rpc: RpcPool,
+    private readonly finality: Finality,
+    private readonly feed: HeadFeed | null,
+    private readonly log: Logger,
+  ) {}
+
+  head(fresh: boolean): Promise<Header> {
+    const ask = async () => (await this.rpc.call('eth_getBlockByNumber', ['latest', false], block)).header;
+    return this.feed?.head(ask, fresh) ?? ask();
+  }
+
+  async final(head: Header) {
+    const below = (depth: number) => ({ number: Math.max(0, head.number - depth) });
+    if (this.finality !== 'finalized') return below(this.finality);
+    const found = await unlessRefused(this.rpc.call('eth_getBlockByNumber', ['finalized', false], block.nullable()));
+    this.hasFinalized ||= found !== null;
+    if (found) return found.header;
+    if (this.hasFinalized) return { number: 0 };
+    if (!this.warned)
+      this.log.warn(`Chain ${this.rpc.chainId} has no finalized block: using a depth of ${FALLBACK_DEPTH}`);
+    this.warned = true;
+    return below(FALLBACK_DEPTH);
+  }
+
+  async headers(range: Range): Promise<Header[]> {
+    if (range.from > range.to) return [];
+    const calls = numbersIn(range).map((number) => ({
+      method: 'eth_getBlockByNumber',
+      params: [toQuantity(number), false],
+    }));
+    return this.rpc.onOne(async (node) => {
+      const headers = (await node.batch(calls)).map((result) => take(block, result, 'block').header);
+      if (headers[0]?.number !== range.from || !isLinked(headers))
+        throw new Inconsistent('blocks came from two branches');
+      return headers;
+    });
+  }
+
+  /** Each block whose bloom or logs speak of a wanted event has all its receipts read, so neither can hide one. */
+  async readBlocks(headers: Header[], filters: LogFilter[]): Promise<Segment> {
+    const range = { from: headers[0]?.number ?? 0, to: headers.at(-1)?.number ?? -1 };
+    const found = new Map<number, Lead>();
+    if (filters.length > 0) await this.search(range, filters, found);
+    const mayHold = bloomTest(filters);
+    const leads = headers.flatMap(({ number, hash, bloom, transactionCount }) => {
+      const lead = found.get(number);
+      if (lead && lead.hash !== hash) throw new Inconsistent('logs came from another branch than their block');
+      const hasLogs = transactionCount > 0 && mayHold(bloom);
+      return lead || hasLogs
+        ? { transactions: new Set<never>(), ...lead, number, hash, whole: true, transactionCount, hasLogs }
+        : [];
+    });
+    return this.firstSegment(range, leads, filters);
+  }
+
+  /** No header is read for a block without logs, so the word that it has none is had twice, from two endpoints if there are. */
+  async *readHistory(range: Range, filters: LogFilter[]): AsyncIterable<Segment> {
+    const found = new Map<number, Lead>();
+    await this.search(range, filters, found);
+    const gaps = holesIn(
+      range,
+      [...found.keys()].map((number) => ({ from: number, to: number })),
+    );
+    for (const gap of gaps.length > MAX_GAPS_ASKED_SINGLY ? [range] : gaps) await this.search(gap, filters, found, 1);
+
+    const leads = [...found.values()].sort((a, b) => a.number - b.number);
+    for (let { from } = range; from <= range.to;) {
+      const segment = await this.firstSegment({ from, to: range.to }, leads, filters);
+      yield segment;
+      from = segment.range.to + 1;
+    }
+  }
+
+  private search(range: Range, filters: LogFilter[], leads: Map<number, Lead>, skip = 0): Promise<void> {
+    return this.rpc.onOne((node) => {
+      const search = this.searches.get(node) ?? new LogSearch(node);
+      this.searches.set(node, search);
+      return search.search(range, filters, leads);
+    }, skip);
+  }
+
+  /** Takes the leads that it reads out of the list. */
+  private async firstSegment(range: Range, leads: (Lead & Expected)[], filters: LogFilter[]): Promise<Segment> {
+    let transactions: ChainTransaction[] = [];
+    while (leads.length > 0 && transactions.length < SEGMENT_TRANSACTIONS) {
+      const some = leads.splice(0, leadsInOneRead(leads));
+      transactions = transactions.concat(await this.rpc.onOne((node) => readTransactions(node, some, filters)));
+    }
+    return { range: { from: range.from, to: leads[0] ? leads[0].number - 1 : range.to }, transactions };
+  }
+}
+
+function leadsInOneRead(leads: Lead[]): number {
+  let weight = 0;
+  const over = leads.findIndex(({ whole, transactions: { size } }) => {
+    weight += whole || size >= WHOLE_BLOCK_FROM ? Math.max(BLOCK_WEIGHT, size / 4) : size;
+    return weight > READ_WEIGHT;
+  });
+  return over === -1 ? leads.length : Math.max(1, over);
+}

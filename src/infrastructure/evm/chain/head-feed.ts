@@ -1,0 +1,72 @@
+import { WebSocket } from 'undici';
+import { z } from 'zod';
+import type { Header } from '../../../domain/chain/blocks.js';
+import { parseJson } from '../../http-client.js';
+import { count } from '../rpc-schemas.js';
+
+/** Even a connected socket may have gone quiet, so the head is still asked for this often. */
+const ASK_EVERY_MS = 2000;
+const RECONNECT_MS = 2000;
+/** Only the replica that follows the chain asks, and only it should hold a socket. */
+const UNUSED_MS = 10_000;
+
+const message = z.object({
+  result: z.string().optional(),
+  params: z.object({ result: z.object({ number: count }) }).optional(),
+});
+
+/** `newHeads` over WebSocket. It is only a hint of when to ask: the head itself always comes over HTTP. */
+export class HeadFeed {
+  private socket: WebSocket | null = null;
+  private subscribed = false;
+  private tries = 0;
+  private connectedAt = 0;
+  private announced: { number: number } | null = null;
+  private known: { head: Header; at: number } | null = null;
+  private readonly unused = setTimeout(() => this.close(), UNUSED_MS).unref();
+
+  constructor(
+    private readonly urls: string[],
+    private readonly onHead: () => void,
+  ) {}
+
+  async head(ask: () => Promise<Header>, fresh: boolean): Promise<Header> {
+    this.unused.refresh();
+    if (!this.subscribed && Date.now() - this.connectedAt > RECONNECT_MS) this.connect();
+    const { announced, known } = this;
+    if (!fresh && this.subscribed && !announced && known && Date.now() - known.at < ASK_EVERY_MS) return known.head;
+
+    this.known = null;
+    const head = await ask();
+    // Until the HTTP node has the announced block too, it is polled.
+    if (this.announced === announced && head.number >= (announced?.number ?? 0)) this.announced = null;
+    this.known = { head, at: Date.now() };
+    return head;
+  }
+
+  close(): void {
+    const { socket } = this;
+    this.socket = null;
+    this.subscribed = false;
+    socket?.close();
+  }
+
+  private connect(): void {
+    this.close();
+    this.connectedAt = Date.now();
+    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length] ?? '');
+    this.socket = socket;
+    socket.onopen = () =>
+      socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'eth_subscribe', params: ['newHeads'] }));
+    socket.onclose = () => {
+      if (this.socket === socket) this.close();
+    };
+    socket.onmessage = ({ data }) => {
+      const { result, params } = message.safeParse(parseJson(String(data))).data ?? {};
+      if (this.socket !== socket) return;
+      if (result !== undefined) this.subscribed = true;
+      this.announced = { number: params?.result.number ?? 0 };
+      this.onHead();
+    };
+  }
+}

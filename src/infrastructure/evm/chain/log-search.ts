@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { Inconsistent } from '../../../application/chain/block-source.js';
+import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
+import { widthOf, type Range } from '../../../domain/chain/ranges.js';
+import type { Hex } from '../../../domain/hex.js';
+import { EndpointDown, RpcRefusal } from '../rpc-error.js';
+import type { RpcNode } from '../rpc-pool.js';
+import { toQuantity } from '../rpc-schemas.js';
+import { block, foundLog, take } from './block-schemas.js';
+
+/** A block that has wanted logs, or may have. */
+export interface Lead {
+  number: number;
+  hash: Hex;
+  transactions: Set<Hex>;
+  /** Every receipt of the block must be looked at. */
+  whole: boolean;
+}
+
+/** A range that holds more is split, which bounds memory. */
+const MAX_LOGS_BYTES = 16 * 1024 * 1024;
+/** A provider's limit may have been a passing one, so a wider range is tried after this many were taken. */
+const WIDEN_AFTER = 16;
+
+/** `eth_getLogs` on one endpoint, in ranges as wide as its provider turns out to take. */
+export class LogSearch {
+  private limit = Infinity;
+  private taken = 0;
+
+  constructor(private readonly node: RpcNode) {}
+
+  /** Adds to `leads`, by block number. */
+  async search(range: Range, filters: LogFilter[], leads: Map<number, Lead>): Promise<void> {
+    const limitBefore = this.limit;
+    for (let from = range.from; from <= range.to;) {
+      const part = { from, to: Math.min(range.to, from + this.limit - 1) };
+      const { last, logs } = await this.ask(part, filters);
+      if (!(logs instanceof RpcRefusal)) {
+        for (const log of take(z.array(foundLog), logs, 'list of logs')) note(leads, part, filters, log);
+        if (widthOf(part) === this.limit && ++this.taken % WIDEN_AFTER === 0) this.limit *= 2;
+      } else if (widthOf(part) > 1) {
+        // Providers word their limits in dozens of ways, so any refusal is taken for one.
+        this.narrow(part);
+        continue;
+      } else {
+        if (last.transactionCount === 0) {
+          // An empty block cannot have too many logs, so size was not the cause.
+          this.limit = limitBefore;
+          throw logs;
+        }
+        leads.set(from, { number: from, hash: last.hash, transactions: new Set(), whole: true });
+      }
+      from = part.to + 1;
+    }
+  }
+
+  /** A node cuts a range that ends past its head without a word, so it must show the last block in the same request. */
+  private async ask(part: Range, filters: LogFilter[]) {
+    const query = {
+      fromBlock: toQuantity(part.from),
+      toBlock: toQuantity(part.to),
+      address: [...new Set(filters.map(({ address }) => address))],
+      topics: [[...new Set(filters.flatMap(({ topics }) => topics))]],
+    };
+    try {
+      const [last, logs] = await this.node.batch([
+        { method: 'eth_getBlockByNumber', params: [query.toBlock, false] },
+        { method: 'eth_getLogs', params: [query], maxReplyBytes: MAX_LOGS_BYTES },
+      ]);
+      return { last: take(block, last, 'block').header, logs };
+    } catch (error) {
+      // Some providers let a wide range time out.
+      if (error instanceof EndpointDown && !error.throttled && widthOf(part) > 1) this.narrow(part);
+      throw error;
+    }
+  }
+
+  private narrow(refused: Range): void {
+    this.limit = Math.floor(widthOf(refused) / 2);
+    this.taken = 0;
+  }
+}
+
+function note(leads: Map<number, Lead>, range: Range, filters: LogFilter[], log: z.infer<typeof foundLog>): void {
+  const { blockNumber: number, blockHash: hash } = log;
+  if (log.removed || number < range.from || number > range.to || !filters.some((filter) => matches(filter, log)))
+    return;
+  const lead = leads.get(number) ?? { number, hash, transactions: new Set(), whole: false };
+  if (lead.hash !== hash) throw new Inconsistent('logs came from two branches');
+  leads.set(number, lead);
+  lead.transactions.add(log.transactionHash);
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { Inconsistent } from '../../../application/chain/block-source.js';
+import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
+import { RpcRefusal, type RpcCall } from '../rpc-error.js';
+import type { RpcNode } from '../rpc-pool.js';
+import { bytes, toQuantity } from '../rpc-schemas.js';
+import { block, receipt, take, type Receipt } from './block-schemas.js';
+import type { Lead } from './log-search.js';
+
+/** From this many transactions on, one call for the block is cheaper than one for each. */
+export const WHOLE_BLOCK_FROM = 3;
+
+/** A lead at the tip, whose header is known, says what its receipts must show. */
+export interface Expected {
+  transactionCount?: number;
+  hasLogs?: boolean;
+}
+
+const METHOD_NOT_FOUND = -32601;
+const lacksBlockReceipts = new WeakSet<RpcNode>();
+
+const receiptCall = (hash: string): RpcCall => ({ method: 'eth_getTransactionReceipt', params: [hash] });
+
+/** For each lead, the receipts that have a wanted log. Events come from these, which are whole and in order. */
+export async function readReceipts(
+  node: RpcNode,
+  leads: (Lead & Expected)[],
+  filters: LogFilter[],
+): Promise<Receipt[][]> {
+  const plans = leads.map((lead) => {
+    const whole = lead.whole || (lead.transactions.size >= WHOLE_BLOCK_FROM && !lacksBlockReceipts.has(node));
+    const ofBlock = lacksBlockReceipts.has(node)
+      ? []
+      : [{ method: 'eth_getBlockReceipts', params: [toQuantity(lead.number)] }];
+    return { lead, whole, calls: whole ? ofBlock : [...lead.transactions].map(receiptCall) };
+  });
+  const results = await node.batch(plans.flatMap(({ calls }) => calls));
+  const found: Receipt[][] = [];
+  for (const { lead, whole, calls } of plans) {
+    const own = results.splice(0, calls.length);
+    found.push(wantedOf(whole ? await ofWholeBlock(node, lead, own) : own, lead, filters));
+  }
+  return found;
+}
+
+async function ofWholeBlock(node: RpcNode, lead: Lead, answers: unknown[]): Promise<unknown[]> {
+  const [answer] = answers;
+  if (answers.length > 0 && !(answer instanceof RpcRefusal))
+    return take(z.custom<unknown[]>(Array.isArray), answer, 'receipt');
+  if (answer instanceof RpcRefusal && answer.body.code === METHOD_NOT_FOUND) lacksBlockReceipts.add(node);
+  if (!lead.whole) return node.batch([...lead.transactions].map(receiptCall));
+
+  const [listed] = await node.batch([{ method: 'eth_getBlockByNumber', params: [toQuantity(lead.number), false] }]);
+  const { header, transactions } = take(block, listed, 'block');
+  if (header.hash !== lead.hash) throw new Inconsistent('a block came from another branch');
+  return node.batch(take(z.array(bytes), transactions, 'block').map(receiptCall));
+}
+
+/** Just enough to pass over the receipts that are plainly someone else's, which on a busy chain are nearly all. */
+const glance = z.object({ blockHash: z.string(), logs: z.array(z.object({ address: z.string() })) });
+
+function wantedOf(answers: unknown[], lead: Lead & Expected, filters: LogFilter[]): Receipt[] {
+  const addresses = new Set<string>(filters.map(({ address }) => address));
+  let logCount = 0;
+  const wanted = answers.flatMap((answer) => {
+    const { blockHash, logs } = take(glance, answer, 'receipt');
+    if (blockHash.toLowerCase() !== lead.hash) throw new Inconsistent('a receipt came from another branch');
+    logCount += logs.length;
+    if (!logs.some(({ address }) => addresses.has(address.toLowerCase()))) return [];
+    const whole = take(receipt, answer, 'receipt');
+    return whole.logs.some((log) => filters.some((filter) => matches(filter, log))) ? whole : [];
+  });
+  const hashes = new Set(wanted.map(({ transactionHash }) => transactionHash));
+  const isShort = answers.length < (lead.transactionCount ?? 0) || (lead.hasLogs && logCount === 0);
+  if (isShort || [...lead.transactions].some((hash) => !hashes.has(hash))) {
+    throw new Inconsistent("a block's receipts lack something that its header or logs show");
+  }
+  return wanted.sort((a, b) => a.transactionIndex - b.transactionIndex);
+}
