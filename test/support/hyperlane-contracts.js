@@ -40,6 +40,7 @@ export async function deployHyperlane(anvil, domain) {
   return {
     mailbox,
     paymaster,
+    merkleTreeHook,
     recipient,
     /** The `hyperlane` key of a chain in xrelay.yaml. */
     config: {
