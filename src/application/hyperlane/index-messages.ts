@@ -35,7 +35,7 @@ export class IndexMessages implements Subscription<Ports> {
     const undecodable: ChainEvent[] = [];
     for (const source of events) {
       const fact = decodeLog(source.log);
-      if (fact) decoded.push({ ...fact, source });
+      if (fact) decoded.push(Object.assign(fact, { source }));
       else undecodable.push(source);
     }
     if (decoded.length > 0) await messages.add(decoded);

@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import type { Hex } from '../../domain/hex.js';
+import { rows } from './sql.js';
 
 type Column<Row> =
   | ['bytea', (row: Row) => Hex | null]
@@ -14,19 +15,22 @@ interface InsertOptions {
   constants?: Record<string, string | number>;
   /** SQL over the other columns. */
   computed?: Record<string, string>;
-  /** The key on which a row that is already there stays. */
-  unique: string;
+  /** The key on which a row that is already there stays. Null if none can be, which saves a look-up for each row. */
+  unique: string | null;
 }
 
-/** One statement with one array for each column, whatever the number of rows. Names come only from our own code. */
+/**
+ * One statement with one array for each column, whatever the number of rows. Names come only from our own code.
+ * Returns how many rows were new.
+ */
 export async function insertAll<Row>(
   db: EntityManager,
   table: string,
   items: Row[],
   columns: Columns<Row>,
   { constants = {}, computed = {}, unique }: InsertOptions,
-): Promise<void> {
-  if (items.length === 0) return;
+): Promise<number> {
+  if (items.length === 0) return 0;
   const entries = Object.entries(columns);
   const names = entries.map(([name]) => name);
   const arrays = entries.map(([, [type]], at) => `unnest($${at + 1}::${type === 'timestamp' ? 'bigint' : type}[])`);
@@ -34,12 +38,15 @@ export async function insertAll<Row>(
     type === 'timestamp' ? `to_timestamp(${name}) AT TIME ZONE 'UTC' AS ${name}` : name,
   );
   const rest = [...Object.keys(constants).map((_, at) => `$${entries.length + at + 1}`), ...Object.values(computed)];
-  await db.query(
-    `INSERT INTO ${table} (${[...names, ...Object.keys(constants), ...Object.keys(computed)].join()})
+  const [inserted] = await rows<{ count: number }>(
+    db,
+    `WITH inserted AS (INSERT INTO ${table} (${[...names, ...Object.keys(constants), ...Object.keys(computed)].join()})
      SELECT ${['*', ...rest].join()} FROM (SELECT ${typed.join()} FROM ROWS FROM (${arrays.join()}) r (${names.join()})) r
-     ON CONFLICT (${unique}) DO NOTHING`,
+     ${unique ? `ON CONFLICT (${unique}) DO NOTHING` : ''} RETURNING 1)
+     SELECT count(*)::integer FROM inserted`,
     [...entries.map(([, column]) => arrayOf(column, items)), ...Object.values(constants)],
   );
+  return inserted?.count ?? 0;
 }
 
 function arrayOf<Row>(column: Column<Row>, items: Row[]): string | Buffer {

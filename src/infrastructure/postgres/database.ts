@@ -92,8 +92,10 @@ export class Database {
 
   transaction<Result>(work: (db: EntityManager) => Promise<Result>): Promise<Result> {
     return this.source.transaction(async (db) => {
+      // Stale statistics make a bulk write look dear enough for JIT, which takes longer than the write.
       await db.query(
-        `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`,
+        `SELECT set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true),
+           set_config('jit', 'off', true)`,
         [String(this.lockTimeoutMs)],
       );
       return work(db);

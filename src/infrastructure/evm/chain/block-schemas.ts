@@ -32,26 +32,33 @@ export const foundLog = z.object({
   removed: z.boolean().nullish(),
 });
 
-export const transaction = z.object({
-  hash: bytes,
-  from: bytes,
-  to: bytes.nullish(),
-  nonce: optional,
-  gas: optional,
-  gasPrice: optional,
-  maxFeePerGas: optional,
-  maxPriorityFeePerGas: optional,
-});
+// These run for every log and transaction, so they are compiled.
+export const foundLogs = z.compile(z.array(foundLog));
 
-export const receipt = z.object({
-  transactionHash: bytes,
-  transactionIndex: count,
-  blockHash: bytes,
-  gasUsed: optional,
-  cumulativeGasUsed: optional,
-  effectiveGasPrice: optional,
-  logs: z.array(z.object({ address: bytes, topics: z.array(bytes), data: bytes, logIndex: count })),
-});
+export const transaction = z.compile(
+  z.object({
+    hash: bytes,
+    from: bytes,
+    to: bytes.nullish(),
+    nonce: optional,
+    gas: optional,
+    gasPrice: optional,
+    maxFeePerGas: optional,
+    maxPriorityFeePerGas: optional,
+  }),
+);
+
+export const receipt = z.compile(
+  z.object({
+    transactionHash: bytes,
+    transactionIndex: count,
+    blockHash: bytes,
+    gasUsed: optional,
+    cumulativeGasUsed: optional,
+    effectiveGasPrice: optional,
+    logs: z.array(z.object({ address: bytes, topics: z.array(bytes), data: bytes, logIndex: count })),
+  }),
+);
 export type Receipt = z.infer<typeof receipt>;
 
 /** One result of a batch. Null means that the node does not have what another answer spoke of. */

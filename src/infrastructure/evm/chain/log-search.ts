@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { Inconsistent } from '../../../application/chain/block-source.js';
 import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
 import { widthOf, type Range } from '../../../domain/chain/ranges.js';
@@ -6,7 +6,7 @@ import type { Hex } from '../../../domain/hex.js';
 import { EndpointDown, RpcRefusal } from '../rpc-error.js';
 import type { RpcNode } from '../rpc-pool.js';
 import { toQuantity } from '../rpc-schemas.js';
-import { block, foundLog, take } from './block-schemas.js';
+import { block, foundLogs, take, type foundLog } from './block-schemas.js';
 
 /** A block that has wanted logs, or may have. */
 export interface Lead {
@@ -36,7 +36,7 @@ export class LogSearch {
       const part = { from, to: Math.min(range.to, from + this.limit - 1) };
       const { last, logs } = await this.ask(part, filters);
       if (!(logs instanceof RpcRefusal)) {
-        for (const log of take(z.array(foundLog), logs, 'list of logs')) note(leads, part, filters, log);
+        for (const log of take(foundLogs, logs, 'list of logs')) note(leads, part, filters, log);
         if (widthOf(part) === this.limit && ++this.taken % WIDEN_AFTER === 0) this.limit *= 2;
       } else if (widthOf(part) > 1) {
         // Providers word their limits in dozens of ways, so any refusal is taken for one.

@@ -16,6 +16,8 @@ export interface Expected {
   hasLogs?: boolean;
 }
 
+const list = z.custom<unknown[]>(Array.isArray);
+
 const METHOD_NOT_FOUND = -32601;
 const lacksBlockReceipts = new WeakSet<RpcNode>();
 
@@ -45,8 +47,7 @@ export async function readReceipts(
 
 async function ofWholeBlock(node: RpcNode, lead: Lead, answers: unknown[]): Promise<unknown[]> {
   const [answer] = answers;
-  if (answers.length > 0 && !(answer instanceof RpcRefusal))
-    return take(z.custom<unknown[]>(Array.isArray), answer, 'receipt');
+  if (answers.length > 0 && !(answer instanceof RpcRefusal)) return take(list, answer, 'receipt');
   if (answer instanceof RpcRefusal && answer.body.code === METHOD_NOT_FOUND) lacksBlockReceipts.add(node);
   if (!lead.whole) return node.batch([...lead.transactions].map(receiptCall));
 
@@ -57,7 +58,7 @@ async function ofWholeBlock(node: RpcNode, lead: Lead, answers: unknown[]): Prom
 }
 
 /** Just enough to pass over the receipts that are plainly someone else's, which on a busy chain are nearly all. */
-const glance = z.object({ blockHash: z.string(), logs: z.array(z.object({ address: z.string() })) });
+const glance = z.compile(z.object({ blockHash: z.string(), logs: z.array(z.object({ address: z.string() })) }));
 
 function wantedOf(answers: unknown[], lead: Lead & Expected, filters: LogFilter[]): Receipt[] {
   const addresses = new Set<string>(filters.map(({ address }) => address));

@@ -3,8 +3,11 @@ export const LOCK_MESSAGES = `
   SELECT pg_advisory_xact_lock(hashtext('hyperlane message'), bucket)
   FROM (SELECT DISTINCT get_byte(id, 0) % 64 AS bucket FROM unnest($1::bytea[]) id ORDER BY 1) buckets`;
 
-const transactionOf = (event: string) =>
-  `hyperlane_raw.transaction t ON (t.tx_hash, t.chain_id, t.block_number) = (${event}.tx_hash, ${event}.chain_id, ${event}.block_number)`;
+/** Picks the event before it looks for the transaction. As one join, stale statistics could scan every transaction for each id. */
+const firstWithTransaction = (table: string, order: string) => `
+  SELECT e.*, t.id AS tx_id, t.sender AS tx_sender, t.recipient AS tx_recipient
+  FROM (SELECT * FROM hyperlane_raw.${table} WHERE msg_id = wanted.id ORDER BY ${order} LIMIT 1) e
+  JOIN hyperlane_raw.transaction t USING (tx_hash, chain_id, block_number)`;
 
 const SOURCES = {
   nonce: 'hyperlane.signed(d.nonce)',
@@ -39,14 +42,8 @@ export const RECOMPUTE = `
   INSERT INTO hyperlane.message_current AS m (msg_id, id, ${COLUMNS.join()})
   SELECT wanted.id, hyperlane_raw.time_key(d.block_time), ${Object.values(SOURCES).join()}
   FROM unnest($1::bytea[]) wanted (id)
-  CROSS JOIN LATERAL (
-    SELECT d.*, t.id AS tx_id, t.sender AS tx_sender, t.recipient AS tx_recipient
-    FROM hyperlane_raw.dispatch d JOIN ${transactionOf('d')}
-    WHERE d.msg_id = wanted.id ORDER BY d.block_time, d.tx_hash LIMIT 1) d
-  LEFT JOIN LATERAL (
-    SELECT v.*, t.id AS tx_id, t.sender AS tx_sender, t.recipient AS tx_recipient
-    FROM hyperlane_raw.delivery v JOIN ${transactionOf('v')}
-    WHERE v.msg_id = wanted.id ORDER BY v.domain <> d.destination_domain, v.block_time, v.tx_hash LIMIT 1) v ON true
+  CROSS JOIN LATERAL (${firstWithTransaction('dispatch', 'block_time, tx_hash')}) d
+  LEFT JOIN LATERAL (${firstWithTransaction('delivery', 'domain <> d.destination_domain, block_time, tx_hash')}) v ON true
   CROSS JOIN LATERAL (
     SELECT count(*) AS payments, coalesce(sum(payment), 0) AS paid, coalesce(sum(gas_amount), 0) AS gas
     FROM hyperlane_raw.gas_payment WHERE msg_id = wanted.id) p

@@ -22,14 +22,15 @@ export async function insertRawRows(db: EntityManager, chain: IndexedChain, even
     computed: keyed,
     unique: 'chain_id, block_number',
   });
-  await insertAll(db, 'hyperlane_raw.transaction', transactions, TRANSACTION, {
+  const newTransactions = await insertAll(db, 'hyperlane_raw.transaction', transactions, TRANSACTION, {
     constants: own,
     computed: keyed,
     unique: 'tx_hash, chain_id, block_number',
   });
 
   const constants = { ...own, src_name: chain.name };
-  const unique = 'chain_id, block_number, tx_hash, log_position';
+  // Logs are stored and orphaned with their transaction, so a new one has none yet.
+  const unique = newTransactions === transactions.length ? null : 'chain_id, block_number, tx_hash, log_position';
   const ofKind = <Kind extends HyperlaneEvent['kind']>(kind: Kind) =>
     events.filter((event): event is Of<Kind> => event.kind === kind);
   const insert = <Kind extends HyperlaneEvent['kind']>(kind: Kind, columns: Columns<Of<Kind>>, more = {}) =>
