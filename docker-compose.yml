@@ -14,6 +14,14 @@ services:
       OPS_PORT: 9464
       # Empty, which is off, unless a profile or a collector of your own is named. `--profile` cannot be seen from here.
       OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-${COMPOSE_PROFILES:+http://collector:4318}}
+      CONFIG_FILE: /etc/xrelay/xrelay.yaml
+    volumes:
+      # CONFIG_FILE in .env is the path on the host. A wrong one must fail, and not become an empty folder.
+      - type: bind
+        source: ${CONFIG_FILE:-./deploy/no-chains.yaml}
+        target: /etc/xrelay/xrelay.yaml
+        read_only: true
+        bind: { create_host_path: false }
     ports:
       - ${API_HOST:-0.0.0.0}:${API_PORT:-3000}:3000
       - 127.0.0.1:${OPS_PORT:-9464}:9464

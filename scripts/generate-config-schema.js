@@ -9,3 +9,15 @@ export function configFileSchema() {
   };
   return { title: 'xrelay.yaml', ...z.toJSONSchema(configFile, { io: 'input', target: 'draft-7', override }) };
 }
+
+/** A row for every key: its path, its default and its meaning. */
+export function configFileKeys(schema = configFileSchema(), path = []) {
+  const { properties = {}, required = [], additionalProperties, items } = schema;
+  if (items) return configFileKeys(items, [...path.slice(0, -1), `${path.at(-1)}[]`]);
+  if (additionalProperties) return configFileKeys(additionalProperties, [...path, '<name>']);
+  return Object.entries(properties).flatMap(([key, inner]) => {
+    const given = typeof inner.default === 'string' ? `\`${inner.default}\`` : '';
+    const row = [`\`${[...path, key].join('.')}\``, required.includes(key) ? 'required' : given, inner.description];
+    return [row, ...configFileKeys(inner, [...path, key])];
+  });
+}

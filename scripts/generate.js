@@ -11,7 +11,7 @@ import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/co
 import { openApiDocument } from '#dist/interfaces/http/openapi.js';
 import { AppModule } from '#dist/modules/application.js';
 import { generateClient, typeScriptFilesIn } from './generate-client.js';
-import { configFileSchema } from './generate-config-schema.js';
+import { configFileKeys, configFileSchema } from './generate-config-schema.js';
 
 const check = process.argv.includes('--check');
 
@@ -85,4 +85,5 @@ await emit('openapi.json', document);
 await emitFolder('sdk/src/generated', await generateClient(JSON.parse(document)));
 await emit('xrelay.schema.json', JSON.stringify(configFileSchema(), null, 2));
 await fill('docs/configuration.md', { variables: variableTables() });
+await fill('docs/chains.md', { keys: table(['Key', 'Default', 'Meaning'], configFileKeys()) });
 await fill('docs/api.md', { 'wait codes': codeTable(WAIT_CODES), refusals: codeTable(REFUSALS) });

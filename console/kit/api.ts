@@ -25,7 +25,8 @@ export const statusOf = (error: unknown): number | null => (error instanceof Api
 /** `path` has no leading slash, as in `admin/wallets`. */
 export async function send<Answer>(method: string, path: string, body?: object, bearer = token.get()): Promise<Answer> {
   const headers = new Headers(body && { 'content-type': 'application/json' });
-  if (bearer !== null && path.startsWith('admin/')) headers.set('authorization', `Bearer ${bearer}`);
+  // On public routes too, where it lifts the rate limit.
+  if (bearer !== null) headers.set('authorization', `Bearer ${bearer}`);
   const signal = AbortSignal.timeout(DEADLINE_MS);
   const response = await fetch(path, { method, headers, body: body && JSON.stringify(body), signal }).catch(() => {
     throw new ApiError(null, 'The service is unreachable');

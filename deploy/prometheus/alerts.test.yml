@@ -342,3 +342,104 @@ tests:
     promql_expr_test:
       - { eval_time: 60m, expr: *firing, exp_samples: [] }
       - { eval_time: 130m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayFallingBack"}', value: 1 }] }
+
+  - name: a healthy index with CCTP off, and so with none of its metrics
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_database_up{job="xrelay", instance="a"}
+        values: 1x120
+      - series: xrelay_chain_halted{job="xrelay", instance="a", chain="base"}
+        values: 0x120
+      - series: xrelay_chain_unseen_seconds{job="xrelay", instance="a", chain="base"}
+        values: 1x120
+      - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
+        values: 2x120
+      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+        values: 3x120
+      - series: xrelay_undecodable_logs_total{job="xrelay", instance="a", chain="base"}
+        values: 0x120
+    promql_expr_test:
+      - { eval_time: 120m, expr: *firing, exp_samples: [] }
+
+  - name: a chain halts, and so falls behind
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_halted{job="xrelay", instance="a", chain="base"}
+        values: 0x10 1x60
+      - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
+        values: 0x10 30+30x60
+      - series: xrelay_chain_unseen_seconds{job="xrelay", instance="a", chain="base"}
+        values: 1x70
+      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+        values: 2x10 60+60x60
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 60m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayChainHalted"}', value: 1 }] }
+
+  - name: every endpoint of a chain goes down
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_unseen_seconds{job="xrelay", instance="a", chain="base"}
+        values: 1x10 60+60x60
+      - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
+        values: 0x70
+      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+        values: 2x10 60+60x60
+    promql_expr_test:
+      - { eval_time: 14m, expr: *firing, exp_samples: [] }
+      - { eval_time: 60m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayChainUnseen"}', value: 1 }] }
+
+  - name: the tip catches up once, and then cannot
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_halted{job="xrelay", instance="a", chain="base"}
+        values: 0x60
+      - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
+        values: 500-100x5 0x10 30+5x40
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTipLagging"}', value: 1 }] }
+
+  - name: a node answers, but has stopped syncing
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_unseen_seconds{job="xrelay", instance="a", chain="base"}
+        values: 1x60
+      - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
+        values: 0x60
+      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+        values: 0+60x60
+    promql_expr_test:
+      - { eval_time: 30m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayChainStill"}', value: 1 }] }
+
+  - name: a log cannot be decoded
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_undecodable_logs_total{job="xrelay", instance="a", chain="base"}
+        values: 0x10 1x30
+    promql_expr_test:
+      - { eval_time: 10m, expr: *firing, exp_samples: [] }
+      - { eval_time: 12m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayUndecodableLogs"}', value: 1 }] }
+
+  - name: a quick reorg, and then a slow one
+    interval: 1m
+    input_series:
+      - *up
+      - series: indexer_reorg_recovery_seconds_bucket{job="xrelay", instance="a", chain="base", le="1"}
+        values: 0x5 1x40
+      - series: indexer_reorg_recovery_seconds_bucket{job="xrelay", instance="a", chain="base", le="15"}
+        values: 0x5 1x40
+      - series: indexer_reorg_recovery_seconds_bucket{job="xrelay", instance="a", chain="base", le="60"}
+        values: 0x5 1x14 2x25
+      - series: indexer_reorg_recovery_seconds_bucket{job="xrelay", instance="a", chain="base", le="+Inf"}
+        values: 0x5 1x14 2x25
+    promql_expr_test:
+      - { eval_time: 18m, expr: *firing, exp_samples: [] }
+      - { eval_time: 25m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayReorgRecoverySlow"}', value: 1 }] }

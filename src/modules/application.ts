@@ -24,7 +24,7 @@ export class AppModule {
       ...when(on.cctp, CctpModule),
       ...when(on.hyperlane, HyperlaneModule),
     ];
-    const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), 'admin-log'];
+    const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), ...when(on.chains, 'chains'), 'admin-log'];
     const page = ConsoleModule.on({ admin: on.admin, lanes: tabs });
     return {
       module: AppModule,

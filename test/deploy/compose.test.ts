@@ -33,6 +33,12 @@ test('by default it runs the service and PostgreSQL, with tracing off', async ()
   expect(unknownVariables(Object.keys(all.xrelay.environment))).toEqual([]);
 });
 
+test('CONFIG_FILE in .env is mounted where the service looks', async () => {
+  const mounted = ({ xrelay }) => xrelay.files[xrelay.environment.CONFIG_FILE];
+  expect(readYaml(mounted(await services()))).toEqual({ chains: {} });
+  expect(mounted(await services(['CONFIG_FILE=./mine.yaml']))).toBe('mine.yaml');
+});
+
 test('every variable of .env.example is read by the service or by Compose', () => {
   const names = [...readText('.env.example').matchAll(/^(?:# )?([A-Z_]+)=/gm)].map(([, name]) => name);
   const compose = readText('docker-compose.yml');

@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
+import { parseConfigFile } from '../../src/infrastructure/config/read-config-file.js';
 import { SECRETS } from '../../src/infrastructure/config/variables.js';
 import { PROBES } from '../../src/interfaces/http/operations.js';
 import { tempFolder } from '../support/database.js';
@@ -145,6 +146,27 @@ test("the monitor scrapes each pod once, and the alerts see only this release's 
   );
 });
 
+test('a config reaches the replicas as a file, and rolls them when it changes', async () => {
+  const hyperlane = { domain: 3461164656, mailbox: `0x${'0'.repeat(39)}1` };
+  const config = {
+    chains: { big: { chainId: 2970285607590380, rpc: '${BIG_RPC}', startBlock: 10_000_000, hyperlane } },
+  };
+  const read = (text) => parseConfigFile(text, 'xrelay.yaml', { BIG_RPC: 'https://rpc.example' });
+  const checksums = new Set();
+  for (const given of [config, `# As text\n${stringify(config)}`]) {
+    const objects = await render({ ...EVERYTHING, config: given });
+    const [deployment, { data }] = [objects['Deployment/xrelay'], objects['ConfigMap/xrelay']];
+    expect(read(data['xrelay.yaml'])).toEqual(read(stringify(config)));
+    const { volumes, containers } = podOf(deployment);
+    const { name, mountPath } = containers[0].volumeMounts[1];
+    expect(volumes).toEqual([...EVERYTHING.extraVolumes, { name, configMap: { name: 'xrelay' } }]);
+    expect(envOf(deployment).CONFIG_FILE).toBe(`${mountPath}/xrelay.yaml`);
+    expect(podOf(objects['Job/xrelay-migrate']).volumes).toEqual(EVERYTHING.extraVolumes);
+    checksums.add(deployment.spec.template.metadata.annotations['checksum/config']);
+  }
+  expect(checksums.size).toBe(2);
+});
+
 test('the disruption budget can be left out', async () => {
   expect(await render({ podDisruptionBudget: { enabled: false } })).not.toHaveProperty('PodDisruptionBudget/xrelay');
 });
@@ -168,6 +190,8 @@ test.each([
   ['an unquoted number', { env: { MIN_AMOUNT: 10_000_000 } }, /MIN_AMOUNT/],
   ["the API's port for operations", { opsPort: 3000 }, /opsPort/],
   ['a budget that is no percentage', { podDisruptionBudget: { maxUnavailable: 'half' } }, /maxUnavailable/],
+  ['a key in config', { config: { interop: { relayKeys: [`0x${'ab'.repeat(32)}`] } } }, /holds a private key/],
+  ['two config files', { config: 'chains: {}', env: { CONFIG_FILE: '/x' } }, /env.CONFIG_FILE is set by the chart/],
   ['a port in env', { env: { API_PORT: '80' } }, /env.API_PORT is set by the chart/],
   ...SECRETS.map((name) => [`${name} in env`, { env: { [name]: 'x' } }, `env.${name} is a secret`]),
 ])('it refuses %s', async (_what, values, reason) => {

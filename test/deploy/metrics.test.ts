@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { startChain, startFollowing } from '../support/chains.js';
 import { startRig } from '../support/rig.js';
 import { queries, readText } from './assets.js';
 
@@ -9,6 +10,13 @@ const SCRAPES = [
   async function cctp() {
     const { world, api } = await startRig();
     await api.relay(world.fabricate());
+    return metricsOf(api.url);
+  },
+  async function hyperlane() {
+    const { entry } = await startChain(1000);
+    const contracts = { domain: 1000, mailbox: `0x${'11'.repeat(20)}` };
+    const { api } = await startFollowing({ chains: { one: { ...entry, hyperlane: contracts } } });
+    await expect.poll(() => metricsOf(api.url)).toContain('indexer_tip_lag_blocks{');
     return metricsOf(api.url);
   },
 ];
@@ -68,17 +76,17 @@ test('a misspelt metric, label or value is noticed', () => {
 test('the dashboard, the alerts and the manual agree with what the service exports', async () => {
   let scrape = '';
   for (const start of SCRAPES) scrape += await start();
-  const ours = matches(scrape, /^# TYPE (xrelay_\w+) (\w+)/gm);
+  const ours = matches(scrape, /^# TYPE ((?:xrelay|indexer)_\w+) (\w+)/gm);
 
   expect(queries.flatMap((query) => absentFrom(scrape, query).map((what) => `${query.owner}: ${what}`))).toEqual([]);
 
   // Every replica reports the same value for these. Only xrelay_database_up is also read for each replica.
   const shared = ours.filter(([, name, type]) => type === 'gauge' && name !== 'xrelay_database_up');
   for (const { owner, expr } of queries) {
-    const notUnderMax = expr.replace(/\bmax( by \([^)]*\) )?\(\w+\{/g, '');
+    const notUnderMax = expr.replace(/\bmax( by \([^)]*\) )?\((max_over_time\()?\w+\{/g, '');
     for (const [, name] of shared) expect(notUnderMax, owner).not.toContain(`${name}{`);
   }
 
-  const documented = matches(readText('docs/operate.md'), /^\| `(xrelay_\w+)`/gm);
+  const documented = matches(readText('docs/operate.md'), /^\| `((?:xrelay|indexer)_\w+)`/gm);
   expect(new Set(documented.map(([, name]) => name))).toEqual(new Set(ours.map(([, name]) => name)));
 });

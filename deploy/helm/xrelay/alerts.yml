@@ -229,3 +229,58 @@ groups:
         annotations:
           summary: More transfers fall back than reach xReserve
           runbook_url: docs/runbook.md#xrelayfallingback
+
+  - name: xrelay-chains
+    rules:
+      - alert: XrelayChainHalted
+        expr: max by (job, chain) (xrelay_chain_halted{job="xrelay"}) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A reorg below finality has halted {{ $labels.chain }}
+          runbook_url: docs/runbook.md#xrelaychainhalted
+
+      - alert: XrelayChainUnseen
+        expr: max by (job, chain) (xrelay_chain_unseen_seconds{job="xrelay"}) > 120
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: No pass over {{ $labels.chain }} has succeeded for {{ $value | humanizeDuration }}
+          runbook_url: docs/runbook.md#xrelaychainunseen
+
+      # A halted chain lags too, and has its own alert.
+      - alert: XrelayTipLagging
+        expr: |
+          max by (job, chain) (indexer_tip_lag_blocks{job="xrelay"}) > 20
+          unless max by (job, chain) (xrelay_chain_halted{job="xrelay"}) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The index of {{ $labels.chain }} is {{ $value }} blocks behind its node
+          runbook_url: docs/runbook.md#xrelaytiplagging
+
+      # A frozen node shows no lag. Only "info", because some chains make no block while they are idle.
+      - alert: XrelayChainStill
+        expr: |
+          max by (job, chain) (indexer_projection_lag_seconds{job="xrelay"}) > 1800
+          and max by (job, chain) (indexer_tip_lag_blocks{job="xrelay"}) == 0
+          and max by (job, chain) (xrelay_chain_unseen_seconds{job="xrelay"}) < 120
+        for: 5m
+        labels: { severity: info }
+        annotations:
+          summary: The node of {{ $labels.chain }} has had no new block for {{ $value | humanizeDuration }}
+          runbook_url: docs/runbook.md#xrelaychainstill
+
+      - alert: XrelayUndecodableLogs
+        expr: sum by (job, chain) (increase(xrelay_undecodable_logs_total{job="xrelay"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A log on {{ $labels.chain }} could not be decoded in the last hour
+          runbook_url: docs/runbook.md#xrelayundecodablelogs
+
+      - alert: XrelayReorgRecoverySlow
+        expr: histogram_quantile(0.95, sum by (job, chain, le) (increase(indexer_reorg_recovery_seconds_bucket{job="xrelay"}[1h]))) > 15
+        labels: { severity: warning }
+        annotations:
+          summary: Reorgs on {{ $labels.chain }} take over 15 seconds to mend
+          runbook_url: docs/runbook.md#xrelayreorgrecoveryslow

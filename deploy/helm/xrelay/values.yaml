@@ -6,12 +6,16 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# Required. The name of a Secret whose keys are variables: DATABASE_URL, ETHEREUM_RPC_URL, RELAYER_PRIVATE_KEY,
-# ADMIN_TOKEN and so on. The chart creates no Secret.
+# Required. The name of a Secret whose keys are variables: DATABASE_URL, ADMIN_TOKEN, those that `config` names,
+# and for CCTP, ETHEREUM_RPC_URL and RELAYER_PRIVATE_KEY. The chart creates no Secret.
 existingSecret: ''
 
 # The variables that are not secret. Quote every value: YAML would turn 10000000 into 1e+07.
 env: {}
+
+# xrelay.yaml (docs/chains.md), as a mapping with its addresses quoted, or as text: --set-file config=xrelay.yaml.
+# It goes into a ConfigMap, so write RPC URLs and keys as ${NAME}, and put those in the Secret. A change rolls the pods.
+config:
 
 replicas: 2
 

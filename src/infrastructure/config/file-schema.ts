@@ -5,7 +5,11 @@ import * as is from './value-types.js';
 
 const UINT32 = 2 ** 32 - 1;
 
-const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape, 'expected a mapping of keys');
+/** The message about unknown keys lists the known ones, from which the reader suggests one. */
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: ({ code }) => (code === 'unrecognized_keys' ? Object.keys(shape).join() : 'expected a mapping of keys'),
+  });
 
 /** A list, or one item; each may hold several, separated by commas. */
 const several = <Item>(items: z.ZodType<Item[], string>) =>
@@ -18,11 +22,11 @@ const several = <Item>(items: z.ZodType<Item[], string>) =>
     .meta({ type: ['array', 'string'] });
 
 const sending = section({
-  maxFeePerGasGwei: is.decimal(9, 1n).optional(),
-  feeBumpAfterMs: is.durationMs(1).optional(),
-  rebroadcastAfterMs: is.durationMs(1).optional(),
-  maxInFlightPerWallet: is.integer(1, 1000).optional(),
-  confirmations: is.integer(1, 1_000_000).optional(),
+  maxFeePerGasGwei: is.decimal(9, 1n).optional().describe('By default `MAX_FEE_PER_GAS_GWEI`.'),
+  feeBumpAfterMs: is.durationMs(1).optional().describe('By default `FEE_BUMP_AFTER_MS`.'),
+  rebroadcastAfterMs: is.durationMs(1).optional().describe('By default `REBROADCAST_AFTER_MS`.'),
+  maxInFlightPerWallet: is.integer(1, 1000).optional().describe('By default `MAX_IN_FLIGHT_PER_WALLET`.'),
+  confirmations: is.integer(1, 1_000_000).optional().describe('By default `CONFIRMATIONS`.'),
 });
 
 const cctp = section({

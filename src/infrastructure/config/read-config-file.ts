@@ -2,10 +2,10 @@ import { existsSync, statSync } from 'node:fs';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from '../../application/errors.js';
-import { printable } from '../../domain/text.js';
 import { ConfigError, readText, readValue, type Environment } from './environment.js';
 import { conflictsIn, type FileProblem } from './file-conflicts.js';
 import { configFile, type ConfigFile } from './file-schema.js';
+import { nearestKey } from './misspellings.js';
 
 export const DEFAULT_CONFIG_FILE = './xrelay.yaml';
 const MAX_BYTES = 1024 * 1024;
@@ -60,21 +60,25 @@ export function parseConfigFile(text: string, path: string, environment: Environ
   const problems = parsed.success ? conflictsIn(parsed.data) : parsed.error.issues.flatMap(problemsOf);
   refuse(
     problems.map(({ path: keys, message }) => {
-      const name = keys.length > 0 ? ` ${printable(keys.join('.'), 120)}:` : '';
+      const name = keys.length > 0 ? ` ${keys.map(shown).join('.')}:` : '';
       return `${at(offsetOf(document, keys))}:${name} ${message}`;
     }),
   );
   return { chains: {}, ...parsed.data, uses };
 }
 
+/** A URL or a private key that has lost its place is read as a key. */
+const shown = (key: PropertyKey): string => (/^[\w .-]{1,30}$/.test(String(key)) ? String(key) : '…');
+
 /** After parsing, so that a value can never become YAML. */
 function substitute(document: Document, environment: Environment) {
   const uses: string[] = [];
   const unset: { offset: number; message: string }[] = [];
   visit(document, {
-    Scalar(_key, node) {
+    Scalar(role, node) {
       if (typeof node.value !== 'string') return;
       const offset = node.range?.[0] ?? 0;
+      if (role === 'key' && node.value.includes(OPEN)) unset.push({ offset, message: 'a key cannot hold a variable' });
       if (node.value.includes('${'))
         unset.push({ offset, message: 'expected ${NAME}, with letters, digits and _ alone' });
       node.value = node.value.trim().replace(new RegExp(`${OPEN}(\\w+)${CLOSE}`, 'g'), (_all, name: string) => {
@@ -91,7 +95,10 @@ function substitute(document: Document, environment: Environment) {
 function problemsOf(issue: z.core.$ZodIssue): FileProblem[] {
   const { path, message, input } = issue;
   if (issue.code === 'unrecognized_keys')
-    return issue.keys.map((key) => ({ path: [...path, key], message: 'unknown key' }));
+    return issue.keys.map((key) => {
+      const meant = nearestKey(key, message.split(','));
+      return { path: [...path, key], message: meant ? `unknown key: did you mean ${meant}?` : 'unknown key' };
+    });
   if (input === undefined && issue.code === 'invalid_type') return [{ path, message: 'required' }];
   return [{ path, message: message.startsWith('Invalid input') ? 'expected a single value' : message }];
 }

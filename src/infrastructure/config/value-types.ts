@@ -4,14 +4,20 @@ import { z } from 'zod';
 import { SOURCE_DOMAINS } from '../../domain/cctp/domains.js';
 import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
 
-/** `read` returns undefined for text that it cannot take; the error then says what was `expected`. */
-function value<Value>(expected: string, read: (text: string) => Value | undefined) {
-  return z.string().transform((text, context) => {
-    const result = read(text);
-    if (result === undefined) context.addIssue(`expected ${expected}`);
-    return result ?? z.NEVER;
-  });
+/** `read` returns undefined for text that it cannot take; the error then says what was `expected`. `outline` is for editors. */
+function value<Value>(expected: string, read: (text: string) => Value | undefined, outline: z.GlobalMeta = {}) {
+  return z
+    .string()
+    .meta(outline)
+    .transform((text, context) => {
+      const result = read(text);
+      if (result === undefined) context.addIssue(`expected ${expected}`);
+      return result ?? z.NEVER;
+    });
 }
+
+/** In JSON Schema: YAML's own type for the value, or text of this form, or text with a variable in it. */
+const written = (type: string, form: string) => ({ type: [type, 'string'], pattern: `^(${form})$|\\$\\{` });
 
 function list<Item>(read: (text: string) => Item | undefined) {
   return (text: string): Item[] | undefined => {
@@ -25,20 +31,30 @@ export const texts = value('a comma-separated list', list(String));
 
 export const name = value('a short name', (word) => (/^[^\p{Cc}]{1,64}$/u.test(word) ? word : undefined));
 
-export const cctpDomain = value('a CCTP source domain, such as 6 for Base', (digits) =>
-  /^\d+$/.test(digits) && SOURCE_DOMAINS.has(Number(digits)) ? Number(digits) : undefined,
+export const cctpDomain = value(
+  'a CCTP source domain, such as 6 for Base',
+  (digits) => (/^\d+$/.test(digits) && SOURCE_DOMAINS.has(Number(digits)) ? Number(digits) : undefined),
+  written('integer', '[0-9]+'),
 );
 
 export const token = value('printable ASCII with no spaces', (word) => (/^[!-~]+$/.test(word) ? word : undefined));
 
-export const flag = value('true or false', (word) => (word === 'true' ? true : word === 'false' ? false : undefined));
+export const flag = value(
+  'true or false',
+  (word) => (word === 'true' ? true : word === 'false' ? false : undefined),
+  written('boolean', 'true|false'),
+);
 
 function readInteger(digits: string, min: number, max: number): number | undefined {
   return /^\d+$/.test(digits) && Number(digits) >= min && Number(digits) <= max ? Number(digits) : undefined;
 }
 
 export const integer = (min: number, max: number) =>
-  value(`a whole number from ${min} to ${max}`, (digits) => readInteger(digits, min, max));
+  value(`a whole number from ${min} to ${max}`, (digits) => readInteger(digits, min, max), {
+    ...written('integer', '[0-9]+'),
+    minimum: min,
+    maximum: max,
+  });
 
 /** Node's timers overflow above 2^31 ms. */
 export const timerMs = integer(1, 2 ** 31 - 1);
@@ -50,8 +66,10 @@ export const units = value('a whole number, with no separators', (digits) =>
 
 export function decimal(places: number, least: bigint) {
   const shape = new RegExp(`^\\d{1,30}(\\.\\d{1,${places}})?$`);
-  return value(`a number${least > 0n ? ' above zero' : ''} such as 1.5, with at most ${places} decimals`, (digits) =>
-    shape.test(digits) && parseUnits(digits, places) >= least ? parseUnits(digits, places) : undefined,
+  return value(
+    `a number${least > 0n ? ' above zero' : ''} such as 1.5, with at most ${places} decimals`,
+    (digits) => (shape.test(digits) && parseUnits(digits, places) >= least ? parseUnits(digits, places) : undefined),
+    written('number', '[0-9.]+'),
   );
 }
 
@@ -62,6 +80,8 @@ export const address = value(
     const mixed = /[a-f]/.test(hex) && /[A-F]/.test(hex);
     return mixed && checksummed(toHex(hex)) !== hex ? undefined : toHex(hex);
   },
+  // Unquoted, it is a number to an editor.
+  written('number', '0x[0-9a-fA-F]{40}'),
 );
 
 function readPrivateKey(key: string): Hex | undefined {
@@ -99,8 +119,10 @@ export const postgresUrl = value('a postgres:// URL', urlWith(['postgres:', 'pos
 export const oneOf = <Word extends string>(words: Word[]) =>
   value(`one of ${words.join(', ')}`, (word) => words.find((known) => known === word));
 
-export const finality = value('finalized, or a depth in blocks', (word) =>
-  word === 'finalized' ? word : readInteger(word, 0, 1_000_000),
+export const finality = value(
+  'finalized, or a depth in blocks',
+  (word) => (word === 'finalized' ? word : readInteger(word, 0, 1_000_000)),
+  written('integer', 'finalized|[0-9]+'),
 );
 
 function readNetwork(network: string): string | undefined {

@@ -8,6 +8,8 @@ import { ApiError } from './errors.js';
 
 export const PROBES = ['/health/live', '/health/ready'];
 const OPERATIONS = /^\/(admin|console|metrics)(\/|$)/;
+/** Public, but the console reads them too, and it may call only its own origin. */
+const ON_BOTH_PORTS = /^\/(chains|reorgs|v1\/graphql|hyperlane|interop)(\/|$)/;
 
 /** Routes under `/admin`. The token is checked by `guardOperations`, before the body is even read. */
 export const AdminController = (path = '') =>
@@ -21,11 +23,11 @@ export const AdminController = (path = '') =>
 // Hashed, because timingSafeEqual needs equal lengths and the token's must not show either.
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
-/** Makes a test for a request to `/admin` that bears the token. */
+/** Makes a test for a request that bears the token. */
 export function operatorCheck(adminToken: string | null): (request: FastifyRequest) => boolean {
   const expected = adminToken === null ? null : digest(adminToken);
-  return ({ routeOptions, headers }) => {
-    if (!expected || !routeOptions.url?.startsWith('/admin')) return false;
+  return ({ headers }) => {
+    if (!expected || headers.authorization === undefined) return false;
     return timingSafeEqual(digest(/^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), expected);
   };
 }
@@ -39,7 +41,8 @@ export function guardOperations(
   server.addHook('preParsing', (request, reply, payload, done) => {
     const route = request.routeOptions.url ?? '';
     const onOpsPort = request.socket.localPort === opsPort;
-    if (opsPort !== null && !PROBES.includes(route) && OPERATIONS.test(route) !== onOpsPort) {
+    const onBoth = PROBES.includes(route) || ON_BOTH_PORTS.test(route);
+    if (opsPort !== null && !onBoth && OPERATIONS.test(route) !== onOpsPort) {
       return done(new NotFoundException(`Cannot ${request.method} ${request.url}`));
     }
     if (route.startsWith('/admin')) {

@@ -51,6 +51,7 @@ export async function configureHttp(app: NestFastifyApplication, options: ApiOpt
       timeWindow: 1000,
       allowList: (request) =>
         ROUTINE.includes(request.routeOptions.url ?? '') ||
+        // With OPS_PORT the token counts only there, so that the public port cannot tell a right guess from a wrong one.
         (isOperator(request) && (options.opsPort ?? request.socket.localPort) === request.socket.localPort),
       errorResponseBuilder: () => new HttpException('Too many requests', 429),
     });

@@ -43,11 +43,20 @@ imagePullSecrets:
 {{ dict $field $value | toYaml }}
 {{- end }}
 {{- end }}
-{{- with .Values.extraVolumes }}
-volumes: {{- toYaml . | nindent 2 }}
-{{- end }}
 {{- end }}
 
+{{- define "xrelay.config" -}}
+{{- $text := kindIs "string" .Values.config | ternary .Values.config (toYaml .Values.config) }}
+{{- if regexMatch "(?m)^[^#\\n]*(Keys:|-) *[\\[\"' ]*(0x)?[0-9a-fA-F]{64}" $text }}
+{{- fail "config holds a private key: write ${NAME}, and put it in existingSecret" }}
+{{- end }}
+{{- if hasKey .Values.env "CONFIG_FILE" }}
+{{- fail "env.CONFIG_FILE is set by the chart when there is a config" }}
+{{- end }}
+{{- $text }}
+{{- end }}
+
+{{/* It ends with `env`, to which a workload may add. */}}
 {{- define "xrelay.container" -}}
 image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
@@ -77,7 +86,4 @@ env:
   - name: {{ quote $name }}
     value: {{ quote $value }}
   {{- end }}
-{{- with .Values.extraVolumeMounts }}
-volumeMounts: {{- toYaml . | nindent 2 }}
-{{- end }}
 {{- end }}

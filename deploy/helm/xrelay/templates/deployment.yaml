@@ -1,3 +1,12 @@
+{{- $annotations := .Values.podAnnotations }}
+{{- $volumes := .Values.extraVolumes }}
+{{- $mounts := .Values.extraVolumeMounts }}
+{{- if .Values.config }}
+{{- /* The file is read only at the start, so a change must replace the pods. */}}
+{{- $annotations = merge (dict "checksum/config" (include "xrelay.config" . | sha256sum)) $annotations }}
+{{- $volumes = append $volumes (dict "name" "xrelay-config" "configMap" (dict "name" (include "xrelay.name" .))) }}
+{{- $mounts = append $mounts (dict "name" "xrelay-config" "mountPath" "/etc/xrelay" "readOnly" true) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,11 +25,14 @@ spec:
   template:
     metadata:
       labels: {{- include "xrelay.replicas" . | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
       {{- include "xrelay.pod" . | nindent 6 }}
+      {{- with $volumes }}
+      volumes: {{- toYaml . | nindent 8 }}
+      {{- end }}
       # The period includes the pause. The shutdown itself takes at most 9 s.
       terminationGracePeriodSeconds: {{ add .Values.preStopSeconds 25 }}
       topologySpreadConstraints:
@@ -32,6 +44,13 @@ spec:
       containers:
         - name: xrelay
           {{- include "xrelay.container" . | nindent 10 }}
+            {{- if .Values.config }}
+            - name: CONFIG_FILE
+              value: /etc/xrelay/xrelay.yaml
+            {{- end }}
+          {{- with $mounts }}
+          volumeMounts: {{- toYaml . | nindent 12 }}
+          {{- end }}
           ports:
             - name: http
               containerPort: 3000

@@ -21,9 +21,16 @@ spec:
       {{- end }}
     spec:
       {{- include "xrelay.pod" . | nindent 6 }}
+      {{- /* No xrelay.yaml: a migration needs none, and a hook runs before the ConfigMap exists. */}}
+      {{- with .Values.extraVolumes }}
+      volumes: {{- toYaml . | nindent 8 }}
+      {{- end }}
       restartPolicy: Never
       containers:
         - name: migrate
           args: [migrate]
           {{- include "xrelay.container" . | nindent 10 }}
+          {{- with .Values.extraVolumeMounts }}
+          volumeMounts: {{- toYaml . | nindent 12 }}
+          {{- end }}
 {{- end }}

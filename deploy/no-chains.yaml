@@ -1,0 +1,2 @@
+# What docker-compose.yml mounts when .env has no CONFIG_FILE.
+chains: {}
