@@ -21,3 +21,9 @@ export function wordsAt(data: Hex, index: number): Hex[] | null {
   const tail = tailAt(data, index, 32n);
   return tail && Array.from({ length: wordCount(tail) }, (_, at) => wordAt(tail, at));
 }
+
+export const joined = (...parts: Hex[]): Hex => `0x${parts.map((part) => part.slice(2)).join('')}`;
+
+/** Big-endian, in this many bytes. */
+export const uint = (value: number | bigint, bytes = 32): Hex =>
+  bytes === 0 ? '0x' : `0x${value.toString(16).padStart(bytes * 2, '0')}`;

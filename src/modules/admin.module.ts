@@ -3,6 +3,7 @@ import { PgAdminLog } from '../infrastructure/postgres/pg-admin-log.js';
 import { ADMIN_LOG, AdminLogController } from '../interfaces/http/admin-log.controller.js';
 import { JobAdminController } from '../interfaces/http/cctp/job-admin.controller.js';
 import { ChainAdminController } from '../interfaces/http/chain/chain-admin.controller.js';
+import { InteropAdminController } from '../interfaces/http/interop/interop-admin.controller.js';
 import { SenderAdminController } from '../interfaces/http/sending/sender-admin.controller.js';
 import { when, type Features } from './features.js';
 import { Platform } from './platform.js';
@@ -18,6 +19,7 @@ export class AdminModule {
         ...when(cctp, JobAdminController),
         ...when(cctp || interop, SenderAdminController),
         ...when(chains, ChainAdminController),
+        ...when(interop, InteropAdminController),
         AdminLogController,
       ],
       providers: [

@@ -10,6 +10,7 @@ import { ChainModule, ChainRoutesModule } from './chain.module.js';
 import { ConsoleModule } from './console.module.js';
 import { featuresOf, when, type Features } from './features.js';
 import { HyperlaneModule } from './hyperlane.module.js';
+import { InteropModule } from './interop.module.js';
 import type { Platform } from './platform.js';
 import { PlatformModule } from './platform.module.js';
 import { SendingModule } from './sending.module.js';
@@ -23,6 +24,7 @@ export class AppModule {
       ...when<Type>(on.chains, ChainModule, ChainRoutesModule),
       ...when(on.cctp, CctpModule),
       ...when(on.hyperlane, HyperlaneModule),
+      ...when(on.interop, InteropModule),
     ];
     const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), ...when(on.chains, 'chains'), 'admin-log'];
     const page = ConsoleModule.on({ admin: on.admin, lanes: tabs });

@@ -1,5 +1,6 @@
 import { Misconfigured } from '../application/errors.js';
 import { Recent } from '../application/recent.js';
+import type { Bases } from '../application/sending/bases.js';
 import type { SenderContext, WalletPool } from '../application/sending/context.js';
 import { publishSenderGauges } from '../application/sending/gauges.js';
 import { senderLoop } from '../application/sending/intents.js';
@@ -35,6 +36,7 @@ export class ChainSender {
   constructor(
     { database, runtime, meter }: Platform,
     private readonly access: ChainAccess,
+    bases: Bases,
   ) {
     const { chainId } = access.rpc;
     this.chainId = chainId;
@@ -44,6 +46,7 @@ export class ChainSender {
     this.context = {
       ...runtime,
       chain: this.chain,
+      bases,
       intents: new PgIntentQueue(database, chainId),
       slots: new PgSlotStore(database, chainId),
       controls: new PgControlStore(database.manager, chainId),

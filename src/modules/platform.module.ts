@@ -28,6 +28,9 @@ import { Platform } from './platform.js';
             ),
           },
         ]);
+        meter.gauge('xrelay_database_size_bytes', 'The size of the database', [], async () => [
+          { value: await database.sizeInBytes() },
+        ]);
         return meter;
       },
     },

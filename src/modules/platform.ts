@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Runtime } from '../application/runtime.js';
 import type { Config } from '../infrastructure/config/config.js';
-import { CCTP_ENTITIES } from '../infrastructure/postgres/cctp/entities.js';
 import { startPrivateCluster, type PrivateCluster } from '../infrastructure/postgres/cluster/private-cluster.js';
 import { Database } from '../infrastructure/postgres/database.js';
+import { ENTITIES } from '../infrastructure/postgres/entities.js';
 import { PgLeases } from '../infrastructure/postgres/pg-leases.js';
 import { PgWakeups } from '../infrastructure/postgres/pg-wakeups.js';
 import { systemClock } from '../infrastructure/system-clock.js';
@@ -38,7 +38,7 @@ export class Platform {
     if (cluster) log.info(`No DATABASE_URL: running a private PostgreSQL under ${dataDir}`);
     const url = config.database.url ?? cluster?.url ?? '';
     try {
-      const database = await Database.connect({ url, entities: CCTP_ENTITIES, lockTimeoutMs: leaseTtlMs, log });
+      const database = await Database.connect({ url, entities: ENTITIES, lockTimeoutMs: leaseTtlMs, log });
       const applied = await database.migrate();
       if (applied.length > 0) log.info(`Applied ${applied.length} database migrations`);
       const platform = new Platform(config, log, database, url, cluster);

@@ -1,4 +1,5 @@
 import { Injectable, Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Bases } from '../application/sending/bases.js';
 import { SenderDirectory } from '../application/sending/sender-directory.js';
 import type { ChainAccess } from '../infrastructure/config/chain-config.js';
 import { signedBytes } from '../infrastructure/postgres/sending/signed-bytes.js';
@@ -11,12 +12,14 @@ import { retain } from './retention.js';
 @Injectable()
 export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
   readonly all: ChainSender[] = [];
+  private readonly bases: Bases;
 
   constructor(
     private readonly platform: Platform,
     private readonly loops: Loops,
   ) {
     const { config, database } = platform;
+    this.bases = new Bases(platform.runtime.clock, (id) => this.all.find(({ chainId }) => chainId === id)?.chain);
     // First, so that it is the one meant where no chain is named, and its settings win if a lane shares its chain.
     if (config.cctp) this.on(config.cctp.ethereum);
     retain(loops, platform, signedBytes(database.manager));
@@ -25,7 +28,7 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
   on(access: ChainAccess): ChainSender {
     const known = this.all.find(({ chainId }) => chainId === access.rpc.chainId);
     if (known) return known;
-    const sender = new ChainSender(this.platform, access);
+    const sender = new ChainSender(this.platform, access, this.bases);
     this.all.push(sender);
     return sender;
   }

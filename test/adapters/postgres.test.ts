@@ -1,8 +1,8 @@
 import pg from 'pg';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { CCTP_ENTITIES } from '../../src/infrastructure/postgres/cctp/entities.js';
 import { pgCctpStores } from '../../src/infrastructure/postgres/cctp/pg-cctp-stores.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
+import { ENTITIES } from '../../src/infrastructure/postgres/entities.js';
 import { MIGRATIONS } from '../../src/infrastructure/postgres/migrations/index.js';
 import { PgLeases } from '../../src/infrastructure/postgres/pg-leases.js';
 import { PgWakeups } from '../../src/infrastructure/postgres/pg-wakeups.js';
@@ -40,7 +40,7 @@ describe('Database', () => {
   const LOCK = 'SELECT pg_advisory_xact_lock(1)';
 
   async function connect(url, lockTimeoutMs) {
-    const database = await Database.connect({ url, entities: CCTP_ENTITIES, lockTimeoutMs, log: silentLog });
+    const database = await Database.connect({ url, entities: ENTITIES, lockTimeoutMs, log: silentLog });
     onTestFinished(() => database.close());
     return database;
   }

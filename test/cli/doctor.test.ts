@@ -11,7 +11,7 @@ describe('xrelay doctor', () => {
     const { code, stdout } = await xrelay(['doctor'], envOf(rig, { MIN_AMOUNT: '1' }));
 
     expect(stdout).toMatch(/OK +Router: 0x\w+ has the relay-fee ABI/);
-    expect(stdout).toContain(`Wallet ${rig.world.relayer.address}: 100 ETH`);
+    expect(stdout).toContain(`Chain 1, wallet ${rig.world.relayer.address}: 100 ETH`);
     expect(stdout).toContain('0 to mend, 0 to look at, 8 well.');
     expect(code).toBe(0);
   });
@@ -41,9 +41,9 @@ describe('xrelay doctor', () => {
       'FAIL  Chain 1, endpoint 1: .*ECONNREFUSED',
       'FAIL  Chain 1, endpoint 2: it is on the wrong chain',
       'FAIL  Iris: ',
-      `FAIL  Wallet ${empty.address}: low on gas: 0 ETH`,
-      `WARN  Wallet ${low.address}: low on gas: 0.099999999999999999 ETH`,
-      `FAIL  Wallet ${world.relayer.address}: its key is gone, with nonces in flight: 1`,
+      `FAIL  Chain 1, wallet ${empty.address}: low on gas: 0 ETH`,
+      `WARN  Chain 1, wallet ${low.address}: low on gas: 0.099999999999999999 ETH`,
+      `FAIL  Chain 1, wallet ${world.relayer.address}: its key is gone, with nonces in flight: 1`,
       "WARN  Transmitter: TRANSMITTER_ADDRESS is not the router's",
       'WARN  Collector: ',
     ]) {

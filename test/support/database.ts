@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { inject, onTestFinished } from 'vitest';
-import { CCTP_ENTITIES } from '../../src/infrastructure/postgres/cctp/entities.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
+import { ENTITIES } from '../../src/infrastructure/postgres/entities.js';
 
 export const silentLog = { info() {}, warn() {}, error() {} };
 
@@ -31,7 +31,7 @@ export async function createDatabase() {
 /** A migrated database, closed when the test ends. */
 export async function openDatabase(url?: string) {
   url ??= await createDatabase();
-  const database = await Database.connect({ url, entities: CCTP_ENTITIES, lockTimeoutMs: 10_000, log: silentLog });
+  const database = await Database.connect({ url, entities: ENTITIES, lockTimeoutMs: 10_000, log: silentLog });
   onTestFinished(() => database.close());
   await database.migrate();
   return database;

@@ -55,7 +55,7 @@ export class Streams {
     for (const subscription of this.subscriptions) {
       const filters = this.filters(keys, subscription);
       if (filters.length === 0) continue;
-      const ports = { ...(tx.portsOf(subscription) as object), wakeups: tx.wakeups };
+      const ports = { ...(tx.portsOf(subscription) as object), wakeups: tx.wakeups, afterCommit: tx.afterCommit };
       if (reorg) await subscription.revert(ports, reorg);
       const batch = { range, reorg, events: eventsIn(transactions, filters) };
       const { undecodable = [], doubted = [] } = await subscription.apply(ports, batch);

@@ -34,7 +34,9 @@ export class AssignQueue {
   async run(context: SenderContext, snapshot: ChainSnapshot, wallets: Room[]): Promise<QueueProgress> {
     const { clock, log } = context;
     const now = clock.now();
-    const rooms = wallets.filter(({ address }) => !this.isSidelined(address, now));
+    const rooms = wallets
+      .filter(({ address }) => !this.isSidelined(address, now))
+      .map((room) => (room.stuck && this.pool.sparesStuckWallets ? { ...room, free: 0 } : room));
     const { reason, ...progress } =
       rooms.length > 0
         ? await this.assign(context, snapshot, rooms, now)

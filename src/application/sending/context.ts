@@ -1,5 +1,6 @@
 import type { SendingPolicy } from '../../domain/sending/policy.js';
 import type { Runtime } from '../runtime.js';
+import type { Bases } from './bases.js';
 import type { Chain } from './chain.js';
 import type { SenderMetrics } from './metrics.js';
 import type { ControlStore, IntentQueue, SlotStore } from './sender-store.js';
@@ -12,11 +13,14 @@ export interface WalletPool {
   dailyBudget: bigint | null;
   /** Of one call. Only for saying how long a balance will last. */
   typicalGas: bigint;
+  /** A stuck wallet takes no new work at all, rather than only when no other can pay. */
+  sparesStuckWallets?: boolean;
 }
 
 /** What the parts of one chain's sender share. */
 export interface SenderContext extends Runtime {
   chain: Chain;
+  bases: Pick<Bases, 'stands'>;
   intents: IntentQueue;
   slots: SlotStore;
   controls: ControlStore;

@@ -15,7 +15,7 @@ export function diagnoseSender({
 }: SenderStatus): Finding[] {
   const subject = `Sender on chain ${chainId}`;
   const cap = controls.maxFeePerGas ?? configuredMaxFeePerGas;
-  const findings = wallets.flatMap(diagnoseWallet);
+  const findings = wallets.flatMap((wallet) => diagnoseWallet(chainId, wallet));
   if (controls.paused) {
     findings.push(warn(subject, 'an operator has paused it', 'Resume it in the console, or POST /admin/resume.'));
   }
@@ -26,8 +26,11 @@ export function diagnoseSender({
   return findings;
 }
 
-function diagnoseWallet({ address, pool, account, callsRemaining, ...wallet }: WalletStatus): Finding[] {
-  const subject = `Wallet ${checksummed(address)}`;
+function diagnoseWallet(
+  chainId: number,
+  { address, pool, account, callsRemaining, ...wallet }: WalletStatus,
+): Finding[] {
+  const subject = `Chain ${chainId}, wallet ${checksummed(address)}`;
   if (pool === null) {
     const remedy =
       'Configure its key again until they are mined, and drain the wallet before you remove it. ' +

@@ -28,6 +28,7 @@ export interface IntentQueue {
   /** Applies only to intents that are still queued. One with an `ending` ends. */
   update(changes: QueuedChange[]): Promise<void>;
   endStopped(now: number): Promise<void>;
+  withdraw(keys: string[]): Promise<void>;
   markInvalid(key: string): Promise<void>;
   /** Says why intents wait. Returns for how many that is news. */
   explain(which: Waiters, reason: SenderWait | null, now: number): Promise<number>;

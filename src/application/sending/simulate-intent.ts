@@ -16,7 +16,12 @@ export async function simulateIntent(
 ): Promise<Intent> {
   const { chain, clock, log, policy } = context;
   try {
-    const estimate = await chain.estimate(from, intent);
+    const [estimate, stands] = await Promise.all([
+      chain.estimate(from, intent),
+      intent.basis ? context.bases.stands(intent.basis) : true,
+    ]);
+    if (stands === null) throw new Unavailable('the block that it rests on cannot be checked');
+    if (!stands) return { ...intent, ending: { state: 'dropped', cause: 'withdrawn' } };
     if (!estimate.ok) return { ...intent, ending: { state: 'reverted', txHash: null, data: estimate.revertData } };
     const gasLimit = gasLimitFor(estimate.gas, min(policy.maxTransactionGas, head.gasLimit));
     if (gasLimit === null || (intent.maxGas !== null && estimate.gas > intent.maxGas)) {

@@ -32,7 +32,7 @@ export class TendWallet {
     const view: WalletView = { slots, chain, now: context.clock.now(), policy: context.policy };
     const actions = planWallet(view, hasHoles(view) ? await context.chain.pendingNonce(address) : undefined);
     const due: Slot[] = [];
-    for (const action of actions) {
+    for (const action of await this.withoutBaseless(actions)) {
       const slot = await this.perform(action);
       if (slot) due.push(slot);
     }
@@ -52,6 +52,21 @@ export class TendWallet {
     await this.context.slots.advance(mined);
     for (const { receipt } of mined) this.context.metrics.paid(receipt?.cost ?? 0n);
     this.changed = true;
+  }
+
+  /** A call whose basis is gone is withdrawn instead of sent, and the next pass cancels it. */
+  private async withoutBaseless(actions: WalletAction[]): Promise<WalletAction[]> {
+    const { bases, intents } = this.context;
+    const kept = await Promise.all(
+      actions.map(async (action) => {
+        const slot = action.kind === 'broadcast' || action.kind === 'bump' ? action.slot : null;
+        const intent = slot && latestAttempt(slot).kind === 'call' ? slot.intent : null;
+        if (!intent?.basis || (await bases.stands(intent.basis)) !== false) return [action];
+        await intents.withdraw([intent.key]);
+        return [];
+      }),
+    );
+    return kept.flat();
   }
 
   /** Returns a slot to broadcast. New bytes are always stored first. */

@@ -15,6 +15,13 @@ export interface Log {
   data: Hex;
 }
 
+/** A block, on any chain, without which a call would be invalid. */
+export interface Basis {
+  chainId: number;
+  blockNumber: number;
+  blockHash: Hex;
+}
+
 /** One execution with fixed data. Another try is another intent, with another key. */
 export interface IntentRequest extends Call {
   key: string;
@@ -27,6 +34,8 @@ export interface IntentRequest extends Call {
   maxGas: bigint | null;
   /** It goes first, and its pool's budget does not hold it. */
   unbudgeted: boolean;
+  /** Checked before each signing and sending, as a simulation cannot. If it is gone, the intent is withdrawn. */
+  basis?: Basis | null;
 }
 
 export type SenderWait = 'paused' | 'node_unavailable' | 'signer_unavailable' | 'funds' | 'fee_cap' | 'budget';

@@ -106,14 +106,22 @@ export class Database {
     return {
       run: async (work) => {
         const woken = new Set<string>();
-        const attempt = () =>
-          this.transaction((db) => work({ ...portsOn(db), wakeups: { wake: (loop) => woken.add(loop) } }));
+        let reports: (() => void)[] = [];
+        const attempt = () => {
+          reports = [];
+          const hooks = {
+            wakeups: { wake: (loop: string) => woken.add(loop) },
+            afterCommit: (report: () => void) => reports.push(report),
+          };
+          return this.transaction((db) => work({ ...portsOn(db), ...hooks }));
+        };
         // Reading reports locks intents before transfers, and withdrawing locks them after. The loser goes again.
         const result = await attempt().catch((error: unknown) => {
           if (codeOf(error) !== DEADLOCK) throw error;
           return attempt();
         });
         for (const loop of woken) wakeups.wake(loop);
+        for (const report of reports) report();
         return result;
       },
     };
@@ -139,6 +147,11 @@ export class Database {
     );
     const missing = this.source.migrations.find(({ name }) => !applied.some((row) => row.name === name));
     if (missing) throw new SchemaBehind(`the schema lacks migration ${missing.name ?? ''}: run \`xrelay migrate\``);
+  }
+
+  async sizeInBytes(): Promise<number> {
+    const [row] = await rows<{ size: string }>(this.manager, 'SELECT pg_database_size(current_database()) AS size');
+    return Number(row?.size);
   }
 
   close(): Promise<void> {

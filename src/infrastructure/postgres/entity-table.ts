@@ -54,6 +54,15 @@ export class EntityTable<Entity extends ObjectLiteral> {
     );
   }
 
+  async upsert(entities: Entity[]): Promise<void> {
+    const { tableName, columns } = this.metadata;
+    await this.db.query(
+      `INSERT INTO ${tableName} (${this.columns}) SELECT ${this.columns} FROM jsonb_populate_recordset(NULL::${tableName}, $1)
+       ON CONFLICT (id) DO UPDATE SET (${this.columns}) = (${columns.map(({ databaseName }) => `excluded.${databaseName}`).join()})`,
+      [this.records(entities)],
+    );
+  }
+
   private get columns(): string {
     return this.metadata.columns.map(({ databaseName }) => databaseName).join(', ');
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { toHex } from '../../domain/hex.js';
 
 /** Only plain digits become a number: `z.coerce` would also take "", "0x6" and "6.0". */
 export const integerParameter = (integer: z.ZodType<number>) =>
@@ -32,3 +33,11 @@ export const pageOf = (id: string, item: z.ZodType) =>
 
 const INVALID_CHAIN = 'Invalid chainId: expected a whole number';
 export const chainIdParameter = integerParameter(z.int(INVALID_CHAIN).min(0, INVALID_CHAIN));
+
+export function hexParameter(name: string, bytes: number) {
+  const invalid = `Invalid ${name}: expected 0x and ${bytes * 2} hex digits`;
+  return z
+    .string(invalid)
+    .regex(new RegExp(`^0x[0-9a-fA-F]{${bytes * 2}}$`), invalid)
+    .transform(toHex);
+}

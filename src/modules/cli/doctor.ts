@@ -1,6 +1,7 @@
 import { diagnoseChain } from '../../application/chain/diagnose-chains.js';
 import { messageOf } from '../../application/errors.js';
 import { fail, ok, warn, type Finding } from '../../application/finding.js';
+import { MESSENGER } from '../../domain/interop/protocol.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
 import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
@@ -13,7 +14,9 @@ import { SchemaBehind, type Database } from '../../infrastructure/postgres/datab
 import { diagnoseCollector } from '../../infrastructure/telemetry/diagnose-collector.js';
 import { redactor } from '../../infrastructure/telemetry/redact.js';
 import { formatFindings } from '../../interfaces/cli/doctor.js';
+import { interopPools } from '../interop-pools.js';
 import { diagnoseCctp } from './doctor-cctp.js';
+import { diagnoseWallets } from './doctor-wallets.js';
 import { runCommand } from './run-command.js';
 import { SILENT, withDatabase } from './with-database.js';
 
@@ -21,7 +24,7 @@ import { SILENT, withDatabase } from './with-database.js';
 export function doctor(): Promise<number> {
   return runCommand(loadConfig, async (config, environment) => {
     const diagnose = async (database: Database | null) => {
-      const parts = config.chains.map((chain) => diagnoseFollowed(chain, database));
+      const parts = config.chains.map((chain) => diagnoseFollowed(config, chain, database));
       return (await Promise.all([config.cctp ? diagnoseCctp(config.cctp, database) : [], ...parts])).flat();
     };
     const findings = [
@@ -54,7 +57,7 @@ async function withOrWithoutDatabase(
   return [finding, ...(await diagnose(null))];
 }
 
-async function diagnoseFollowed(chain: ChainConfig, database: Database | null): Promise<Finding[]> {
+async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Database | null): Promise<Finding[]> {
   const { name, chainId, cctp, hyperlane, interop } = chain;
   const { mailbox, interchainGasPaymaster, merkleTreeHook } = hyperlane ?? {};
   const contracts = {
@@ -62,12 +65,15 @@ async function diagnoseFollowed(chain: ChainConfig, database: Database | null): 
     interchainGasPaymaster,
     merkleTreeHook,
     tokenMessenger: cctp?.tokenMessenger,
-    ...interop,
+    ...(interop && { messenger: MESSENGER, ...interop }),
   };
+  const rpc = new RpcPool(chain.rpc, SILENT);
+  const pools = interop && config.interop && Object.values(interopPools(config.interop));
   const stored = database && (await new PgProgressStore(database.manager, chain).read());
   return [
     ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
-    ...(await diagnoseContracts(new RpcPool(chain.rpc, SILENT), name, contracts)),
+    ...(await diagnoseContracts(rpc, name, contracts)),
+    ...(pools ? await diagnoseWallets(chain, rpc, pools, database) : []),
     ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null)] : []),
   ];
 }

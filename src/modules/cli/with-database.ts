@@ -1,9 +1,9 @@
 import { Misconfigured } from '../../application/errors.js';
 import type { Logger } from '../../application/runtime.js';
 import type { DatabaseConfig } from '../../infrastructure/config/config.js';
-import { CCTP_ENTITIES } from '../../infrastructure/postgres/cctp/entities.js';
 import { hasCluster, visitCluster } from '../../infrastructure/postgres/cluster/visit-cluster.js';
 import { Database } from '../../infrastructure/postgres/database.js';
+import { ENTITIES } from '../../infrastructure/postgres/entities.js';
 
 const ignore = () => undefined;
 export const SILENT: Logger = { info: ignore, warn: ignore, error: ignore };
@@ -19,7 +19,7 @@ export async function withDatabase<Result>(
   }
   const server = url === undefined ? await visitCluster(dataDir) : { url, stop: ignore };
   try {
-    const options = { entities: CCTP_ENTITIES, lockTimeoutMs: leaseTtlMs, log: SILENT };
+    const options = { entities: ENTITIES, lockTimeoutMs: leaseTtlMs, log: SILENT };
     const database = await Database.connect({ ...options, url: server.url, patient: migrates });
     try {
       if (!migrates) await database.assertCurrent();

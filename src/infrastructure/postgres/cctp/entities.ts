@@ -68,5 +68,3 @@ export const TransferEntity = new EntitySchema<Transfer>({
     version: integer('version'),
   },
 });
-
-export const CCTP_ENTITIES = [JobEntity, TransferEntity];

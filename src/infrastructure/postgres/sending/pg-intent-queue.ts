@@ -3,6 +3,7 @@ import type { Intent, SenderWait } from '../../../domain/sending/intent.js';
 import type { Database } from '../database.js';
 import { batch, epochMs, rows, toDate } from '../sql.js';
 import { INTENT_JSON, toIntent, type IntentJson } from './intent-rows.js';
+import { PgIntents } from './pg-intents.js';
 
 /** With $1 the chain and $2 the time. */
 const QUEUED = `i.chain_id = $1 AND i.state = 'queued'`;
@@ -65,6 +66,10 @@ export class PgIntentQueue implements IntentQueue {
     await this.database.manager.query(`UPDATE sender_intent SET stop = 'invalid' WHERE key = $1 AND stop IS NULL`, [
       key,
     ]);
+  }
+
+  withdraw(keys: string[]): Promise<void> {
+    return new PgIntents(this.database.manager).withdraw(keys);
   }
 
   async explain(which: Waiters, reason: SenderWait | null, now: number): Promise<number> {

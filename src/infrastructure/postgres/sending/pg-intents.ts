@@ -13,9 +13,9 @@ export class PgIntents implements Intents {
     if (requests.length === 0) return;
     await this.db.query(
       `INSERT INTO sender_intent (key, chain_id, pool, target, data, access_list, priority, not_after, max_gas,
-         unbudgeted, created_at)
+         unbudgeted, basis, created_at)
        SELECT *, $2 FROM jsonb_to_recordset($1) AS r (key text, "chainId" bigint, pool text, "to" text, data text,
-         "accessList" jsonb, priority numeric, "notAfter" timestamptz, "maxGas" numeric, unbudgeted boolean)
+         "accessList" jsonb, priority numeric, "notAfter" timestamptz, "maxGas" numeric, unbudgeted boolean, basis jsonb)
        ON CONFLICT (key) DO NOTHING`,
       [batch(requests.map((request) => ({ ...request, notAfter: toDate(request.notAfter) }))), toDate(now)],
     );

@@ -1,0 +1,51 @@
+import type { Address, Hex } from '../../domain/hex.js';
+import { ofKind } from '../../domain/interop/events.js';
+import { spendable } from '../../domain/interop/tank.js';
+import { NotFound, TryLater, Unavailable } from '../errors.js';
+import type { InteropContext } from './context.js';
+import type { MessageFilter, MessageIndex } from './message-index.js';
+
+export class ReadMessages {
+  constructor(
+    private readonly context: InteropContext,
+    readonly index: MessageIndex,
+  ) {}
+
+  async search(filter: MessageFilter) {
+    const { items, nextCursor } = await this.index.search(filter);
+    const refunds = await this.context.refunds.find(items.map(({ id }) => id));
+    return {
+      nextCursor,
+      items: items.map((message) => ({ message, refund: refunds.find(({ id }) => id === message.id) ?? null })),
+    };
+  }
+
+  async one(hash: Hex) {
+    const { messages, refunds, events } = this.context;
+    const [[message], [refund = null], about, attempts] = await Promise.all([
+      messages.find([hash]),
+      refunds.find([hash]),
+      events.about([hash]),
+      this.index.attemptsOf(hash),
+    ]);
+    if (!message) throw new NotFound('Message not found');
+    const known = about.get(hash) ?? [];
+    return { message, refund, attempts, emissions: ofKind(known, 'sent'), authorizations: ofKind(known, 'authorized') };
+  }
+
+  /** As a spending decision would see it. */
+  async tank(chainId: number, provider: Address) {
+    const chain = this.context.chains.get(chainId);
+    if (!chain?.gasTank) throw new NotFound('No gas tank is configured on that chain');
+    try {
+      const account = await chain.account(provider, await chain.moment());
+      const [owed, totals] = await Promise.all([
+        this.context.events.obligations(account),
+        this.index.tankTotals(account),
+      ]);
+      return { gasTank: chain.gasTank, account, owed, totals, spendable: spendable(account, owed) };
+    } catch (error) {
+      throw error instanceof Unavailable ? new TryLater("The chain's node is unavailable", 5) : error;
+    }
+  }
+}

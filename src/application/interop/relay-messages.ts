@@ -1,0 +1,130 @@
+import { decimal } from '../../domain/bigint.js';
+import { checksummed } from '../../domain/hex.js';
+import type { InteropMessage } from '../../domain/interop/message.js';
+import { applyVerdict, type Verdict } from '../../domain/interop/plan-message.js';
+import { amountToReserve, spendable, type TankAccount } from '../../domain/interop/tank.js';
+import type { IntentRequest } from '../../domain/sending/intent.js';
+import { allEnded, messageOf } from '../errors.js';
+import type { NextPass } from '../runtime.js';
+import { senderLoop } from '../sending/intents.js';
+import { RELAY_POOL, relayLoop, type InteropContext } from './context.js';
+import { Examination, type Finding } from './examine-message.js';
+import type { InteropChain } from './interop-chain.js';
+import type { Change } from './report-change.js';
+import { saveMessages } from './save-changes.js';
+import type { Attempt, InteropTransaction } from './stores.js';
+
+const BATCH = 128;
+
+/** Hands one destination's messages to the sender, each once someone is known to pay for it. */
+export class RelayMessages {
+  /** By source. A pass does not wait for them, as one may need a chain that hangs. */
+  private readonly batches = new Map<number, Promise<void>>();
+
+  constructor(
+    private readonly context: InteropContext,
+    private readonly destination: InteropChain,
+  ) {}
+
+  async run(): Promise<NextPass> {
+    const { messages, clock, wakeups, log } = this.context;
+    const { chainId } = this.destination;
+    for (const source of await messages.dueSources(chainId, clock.now())) {
+      if (this.batches.has(source)) continue;
+      const batch = this.relayFrom(source).finally(() => this.batches.delete(source));
+      const failed = (error: unknown) => log.error(`Interop relayer error: ${messageOf(error)}`);
+      this.batches.set(
+        source,
+        batch.then(() => wakeups.wake(relayLoop(chainId)), failed),
+      );
+    }
+    return null;
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.batches.values());
+  }
+
+  private async relayFrom(source: number): Promise<void> {
+    const { context, destination } = this;
+    const due = await context.messages.due(source, destination.chainId, context.clock.now(), BATCH);
+    const hashes = due.flatMap(({ message: { id, parent } }) => (parent ? [id, parent] : id));
+    const events = context.policy.sponsored === 'all' ? new Map<never, never>() : await context.events.about(hashes);
+    const examination = new Examination(context, destination, events);
+    const found = await allEnded(
+      due.map(async (each) => ({ seen: each.message, finding: await examination.of(each) })),
+    );
+    await context.unitOfWork.run((tx) => this.commit(tx, found));
+  }
+
+  private async commit(tx: InteropTransaction, found: { seen: InteropMessage; finding: Finding }[]): Promise<void> {
+    const { context } = this;
+    const now = context.clock.now();
+    await tx.lockLane();
+    const current = new Map(
+      (await tx.messages.find(found.map(({ seen }) => seen.id))).map((message) => [message.id, message]),
+    );
+    const funds = new Map<TankAccount, bigint>();
+    const changes: Change<InteropMessage>[] = [];
+    const requests: IntentRequest[] = [];
+    const attempts: Attempt[] = [];
+    for (const { seen, finding } of found) {
+      const before = current.get(seen.id);
+      // The follower or an operator came between. It is still due, if it should be.
+      if (before?.version !== seen.version) continue;
+      const verdict = finding.kind === 'tank' ? await reserve(tx, finding, funds) : finding;
+      const after = applyVerdict(before, verdict, context.policy, now);
+      changes.push({ before, after });
+      if (after.tries === before.tries) continue;
+      const error = verdict.kind === 'reverted' ? verdict.reason : null;
+      attempts.push({
+        messageHash: after.id,
+        kind: 'relay',
+        number: after.tries,
+        at: now,
+        result: error === null ? 'queued' : 'reverted',
+        txHash: null,
+        error,
+      });
+      if (after.intent) requests.push(this.requestFor(after, after.intent.key, finding.notAfter ?? null));
+    }
+    await saveMessages(context, tx, changes);
+    await tx.attempts.record(attempts);
+    await tx.intents.submit(requests, now);
+    if (requests.length > 0) tx.wakeups.wake(senderLoop(this.destination.chainId));
+  }
+
+  private requestFor(message: InteropMessage, key: string, notAfter: number | null): IntentRequest {
+    const { chainId, blockNumber, blockHash } = message.emission;
+    return {
+      ...this.destination.relayCall(message, message.funding),
+      key,
+      chainId: this.destination.chainId,
+      pool: RELAY_POOL,
+      // Messages that keep failing must not stand before a new one.
+      priority: BigInt(-message.retries),
+      notAfter,
+      maxGas: this.context.policy.maxGas,
+      unbudgeted: false,
+      basis: { chainId, blockNumber, blockHash },
+    };
+  }
+}
+
+/** Sets the cost aside with the first provider that has it. `funds` is what each has left within this batch. */
+async function reserve(
+  tx: InteropTransaction,
+  { quote, accounts }: Extract<Finding, { kind: 'tank' }>,
+  funds: Map<TankAccount, bigint>,
+): Promise<Verdict> {
+  let detail: string | null = null;
+  for (const account of accounts) {
+    const left = funds.get(account) ?? spendable(account, await tx.events.obligations(account));
+    const amount = amountToReserve(quote, account);
+    const { chainId, provider } = account;
+    funds.set(account, amount <= left ? left - amount : left);
+    if (amount <= left) return { kind: 'send', funding: { chainId, provider, amount: String(amount) } };
+    detail ??= `${checksummed(provider)} on chain ${chainId} can spend ${decimal(left, 18)} ETH, and it needs ${decimal(amount, 18)}`;
+  }
+  return { kind: 'wait', code: 'tank_funds', detail };
+}

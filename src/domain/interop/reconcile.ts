@@ -1,0 +1,81 @@
+import type { Address } from '../hex.js';
+import { isSamePlace, ofKind, type EventOf, type InteropEvent } from './events.js';
+import { AT_REST, ended, isOpen, requeued, type InteropMessage } from './message.js';
+import { envelopeOf } from './protocol.js';
+
+export interface Surroundings {
+  /** The dependency set. */
+  chainIds: number[];
+  relayWallets: Address[];
+  now: number;
+}
+
+export const OUTSIDE_THE_SET = 'the destination is outside the dependency set';
+
+/** A message as the canonical events about it show it, in whatever order they were indexed. Null before it is sent. */
+export function reconcile(
+  known: InteropMessage | null,
+  events: InteropEvent[],
+  around: Surroundings,
+): InteropMessage | null {
+  const emissions = ofKind(events, 'sent');
+  const [first] = emissions;
+  const message = known ?? (first && newMessage(first, around.now));
+  if (!message) return null;
+
+  const hasReceipt = events.some(({ kind }) => kind === 'receipt');
+  const origin = first && { parent: first.parent, sentAt: first.place.time * 1000 };
+  const emitted = followEmissions({ ...message, ...origin, hasReceipt }, emissions, around.now);
+  const next = followRelay(emitted, ofKind(events, 'relayed')[0], around);
+  if (next.status === 'relayed') return next;
+  if (!first) return ended(next, 'orphaned', 'its source block was reorged out');
+  if (!around.chainIds.includes(Number(next.destination))) return ended(next, 'skipped', OUTSIDE_THE_SET);
+  const mayBeFunded = next.waitingFor?.code === 'sponsorship' || next.waitingFor?.code === 'authorization';
+  return mayBeFunded ? { ...next, dueAt: around.now } : next;
+}
+
+function newMessage({ messageHash: id, payload, parent, place }: EventOf<'sent'>, now: number): InteropMessage | null {
+  const envelope = envelopeOf(payload);
+  if (!envelope) return null;
+  const { destination, nonce, sender, target } = envelope;
+  return {
+    ...{ id, source: place.chainId, destination, nonce, sender, target, payload, emission: place },
+    ...{ sentAt: place.time * 1000, parent, root: id, depth: 0 },
+    ...{ ...AT_REST, status: 'pending', relay: null, dueAt: now, intent: null, tries: 0, retries: 0 },
+    ...{ funding: null, hasReceipt: false, traceparent: null, version: 0 },
+  };
+}
+
+function followEmissions(message: InteropMessage, emissions: EventOf<'sent'>[], now: number): InteropMessage {
+  const { intent, status } = message;
+  const latest = emissions.at(-1)?.place ?? message.emission;
+  const isResent = !isSamePlace(latest, message.emission) || (status === 'orphaned' && emissions.length > 0);
+  // A try that names a log which is gone must never be sent, or sent again.
+  const isStale = intent !== null && !emissions.some(({ place }) => isSamePlace(place, intent.emission));
+  const next = { ...message, emission: latest, retries: isResent ? 0 : message.retries };
+  if (status === 'relayed') return isStale ? { ...next, intent: null } : next;
+  return isStale || (isResent && !intent) ? requeued(next, now) : next;
+}
+
+function followRelay(
+  message: InteropMessage,
+  event: EventOf<'relayed'> | undefined,
+  { relayWallets, now }: Surroundings,
+): InteropMessage {
+  if (event) {
+    const { txHash, txOrigin: relayer, time } = event.place;
+    const ours = relayWallets.includes(relayer);
+    const relay = { txHash, relayer, ours, at: time * 1000, cost: event.amount, indexed: true };
+    return { ...message, ...AT_REST, status: 'relayed', relay, intent: ours ? message.intent : null };
+  }
+  if (!message.relay?.indexed) return message;
+  // The sender puts our own transaction back in flight. Anyone else's is ours to make up for.
+  return message.intent ? { ...message, status: 'submitted', relay: null } : requeued(message, now);
+}
+
+/** Whether the messages behind it in its root may now go. */
+export const makesWay = (before: InteropMessage | null, after: InteropMessage): boolean =>
+  before !== null && holdsRoot(before) && !holdsRoot(after);
+
+/** One that nobody will pay for is not ours to relay, and so not ours to wait for. */
+const holdsRoot = (message: InteropMessage): boolean => isOpen(message) && message.waitingFor?.code !== 'sponsorship';
