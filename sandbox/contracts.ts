@@ -11,7 +11,9 @@ export type ContractName =
   | 'XReserve'
   | 'ForwardedRouter'
   | 'SpecRouter'
-  | 'RelayFeeRouter';
+  | 'RelayFeeRouter'
+  | 'GasTank'
+  | 'InteropTarget';
 
 interface Artifact {
   abi: JsonFragment[];
