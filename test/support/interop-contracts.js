@@ -79,7 +79,11 @@ function contractOn(anvil, address, abi, from) {
     },
     /** Every such event on the chain, oldest first: its log, with `args`. */
     async events(name) {
-      const logs = await anvil.rpc('eth_getLogs', { address, topics: [abi.getEvent(name).topicHash], fromBlock: '0x0' });
+      const logs = await anvil.rpc('eth_getLogs', {
+        address,
+        topics: [abi.getEvent(name).topicHash],
+        fromBlock: '0x0',
+      });
       return logs.map((log) => ({ ...log, args: abi.parseLog(log).args }));
     },
   };
@@ -101,7 +105,11 @@ export async function deployInterop(anvil) {
   /** A log of this chain as another chain's inbox names it. */
   async function emissionOf(log) {
     const timestamp = log.blockTimestamp ?? (await anvil.rpc('eth_getBlockByHash', log.blockHash, false)).timestamp;
-    const place = { blockNumber: Number(log.blockNumber), logIndex: Number(log.logIndex), timestamp: Number(timestamp) };
+    const place = {
+      blockNumber: Number(log.blockNumber),
+      logIndex: Number(log.logIndex),
+      timestamp: Number(timestamp),
+    };
     return { id: { origin: log.address, ...place, chainId }, payload: concat([...log.topics, log.data]) };
   }
 
@@ -113,14 +121,31 @@ export async function deployInterop(anvil) {
         const { destination, nonce, sender, target, message: data } = messengerAbi.parseLog(log).args;
         const types = ['uint256', 'uint256', 'uint256', 'address', 'address', 'bytes'];
         const hash = keccak256(coder.encode(types, [destination, chainId, nonce, sender, target, data]));
-        return { hash, destination, nonce, sender, target, data, txHash: log.transactionHash, ...(await emissionOf(log)) };
+        return {
+          hash,
+          destination,
+          nonce,
+          sender,
+          target,
+          data,
+          txHash: log.transactionHash,
+          ...(await emissionOf(log)),
+        };
       }),
     );
   }
 
   async function asOutsider(call, { id, payload }) {
-    const place = [toBeHex(id.chainId, 8), toBeHex(id.blockNumber, 8), toBeHex(id.timestamp, 8), toBeHex(id.logIndex, 4)];
-    const storageKeys = [concat(['0x01000000', ...place]), await inbox.read('calculateChecksum', id, keccak256(payload))];
+    const place = [
+      toBeHex(id.chainId, 8),
+      toBeHex(id.blockNumber, 8),
+      toBeHex(id.timestamp, 8),
+      toBeHex(id.logIndex, 4),
+    ];
+    const storageKeys = [
+      concat(['0x01000000', ...place]),
+      await inbox.read('calculateChecksum', id, keccak256(payload)),
+    ];
     return anvil.transact({ ...call, from: OUTSIDER, accessList: [{ address: INBOX, storageKeys }] });
   }
 
@@ -137,7 +162,8 @@ export async function deployInterop(anvil) {
     sendMany: (messages) => emit({ from: USER, to: TARGET, data: calls.send(...messages) }),
     resend: async ({ destination, nonce, sender, target, data }) =>
       (await emit(messenger.call('resendMessage', destination, nonce, sender, target, data)))[0],
-    deposit: (wei, provider = PROVIDER) => anvil.transact({ ...tank.call('deposit', provider), value: toQuantity(wei) }),
+    deposit: (wei, provider = PROVIDER) =>
+      anvil.transact({ ...tank.call('deposit', provider), value: toQuantity(wei) }),
     authorize: (hashes, provider = PROVIDER) =>
       anvil.transact({ ...tank.call('authorizeClaim', hashes), from: provider }),
     /** As an outsider, on the destination. With `{ provider, chainId }` it goes through the tank. */

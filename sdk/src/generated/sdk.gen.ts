@@ -3,6 +3,9 @@
 import { client } from './client.gen.js';
 import type { Client, Options as Options2, TDataShape } from './client/index.js';
 import type {
+  CancelInteropMessageData,
+  CancelInteropMessageErrors,
+  CancelInteropMessageResponses,
   CancelJobData,
   CancelJobErrors,
   CancelJobResponses,
@@ -12,9 +15,18 @@ import type {
   DrainWalletData,
   DrainWalletErrors,
   DrainWalletResponses,
+  GetGasTankData,
+  GetGasTankErrors,
+  GetGasTankResponses,
   GetHealthData,
   GetHealthErrors,
   GetHealthResponses,
+  GetInteropMessageData,
+  GetInteropMessageErrors,
+  GetInteropMessageResponses,
+  GetInteropOverviewData,
+  GetInteropOverviewErrors,
+  GetInteropOverviewResponses,
   GetJobTimelineData,
   GetJobTimelineErrors,
   GetJobTimelineResponses,
@@ -46,6 +58,9 @@ import type {
   ListAdminActionsResponses,
   ListChainsData,
   ListChainsResponses,
+  ListInteropMessagesData,
+  ListInteropMessagesErrors,
+  ListInteropMessagesResponses,
   ListReorgsData,
   ListReorgsErrors,
   ListReorgsResponses,
@@ -61,6 +76,12 @@ import type {
   ResumeWalletData,
   ResumeWalletErrors,
   ResumeWalletResponses,
+  RetryInteropMessageData,
+  RetryInteropMessageErrors,
+  RetryInteropMessageResponses,
+  RetryInteropRefundData,
+  RetryInteropRefundErrors,
+  RetryInteropRefundResponses,
   RetryJobData,
   RetryJobErrors,
   RetryJobResponses,
@@ -188,6 +209,37 @@ export const getQuote = <ThrowOnError extends boolean = false>(options: Options<
  */
 export const getHealth = <ThrowOnError extends boolean = false>(options?: Options<GetHealthData, ThrowOnError>) =>
   (options?.client ?? client).get<GetHealthResponses, GetHealthErrors, ThrowOnError>({ url: '/health', ...options });
+
+/**
+ * OP interop messages, last indexed first
+ */
+export const listInteropMessages = <ThrowOnError extends boolean = false>(
+  options?: Options<ListInteropMessagesData, ThrowOnError>,
+) =>
+  (options?.client ?? client).get<ListInteropMessagesResponses, ListInteropMessagesErrors, ThrowOnError>({
+    url: '/interop/messages',
+    ...options,
+  });
+
+/**
+ * One message, with its attempts and its refund
+ */
+export const getInteropMessage = <ThrowOnError extends boolean = false>(
+  options: Options<GetInteropMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<GetInteropMessageResponses, GetInteropMessageErrors, ThrowOnError>({
+    url: '/interop/messages/{hash}',
+    ...options,
+  });
+
+/**
+ * A provider's account in a gas tank, and how much of it can be spent
+ */
+export const getGasTank = <ThrowOnError extends boolean = false>(options: Options<GetGasTankData, ThrowOnError>) =>
+  (options.client ?? client).get<GetGasTankResponses, GetGasTankErrors, ThrowOnError>({
+    url: '/interop/gas-tanks/{chainId}/{provider}',
+    ...options,
+  });
 
 /**
  * What is waiting and why, and the last hour
@@ -329,6 +381,54 @@ export const rewindChain = <ThrowOnError extends boolean = false>(options: Optio
       'Content-Type': 'application/json',
       ...options.headers,
     },
+  });
+
+/**
+ * How many messages and refunds are open, and what they wait for
+ */
+export const getInteropOverview = <ThrowOnError extends boolean = false>(
+  options?: Options<GetInteropOverviewData, ThrowOnError>,
+) =>
+  (options?.client ?? client).get<GetInteropOverviewResponses, GetInteropOverviewErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/overview',
+    ...options,
+  });
+
+/**
+ * Start a failed message again, with its retries restored
+ */
+export const retryInteropMessage = <ThrowOnError extends boolean = false>(
+  options: Options<RetryInteropMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).post<RetryInteropMessageResponses, RetryInteropMessageErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/messages/{hash}/retry',
+    ...options,
+  });
+
+/**
+ * Fail an open message as `cancelled`. A transaction already sent may still win
+ */
+export const cancelInteropMessage = <ThrowOnError extends boolean = false>(
+  options: Options<CancelInteropMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).post<CancelInteropMessageResponses, CancelInteropMessageErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/messages/{hash}/cancel',
+    ...options,
+  });
+
+/**
+ * Claim a failed refund again, as after a deposit to its tank
+ */
+export const retryInteropRefund = <ThrowOnError extends boolean = false>(
+  options: Options<RetryInteropRefundData, ThrowOnError>,
+) =>
+  (options.client ?? client).post<RetryInteropRefundResponses, RetryInteropRefundErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/messages/{hash}/retry-refund',
+    ...options,
   });
 
 /**

@@ -301,6 +301,203 @@ export type Unhealthy = {
   status: 'unhealthy';
 };
 
+export type InteropMessagePage = {
+  items: Array<InteropMessage>;
+  nextCursor: string | null;
+};
+
+export type InteropMessage = {
+  messageHash: string;
+  status: InteropStatus;
+  error: string | null;
+  waitingFor: InteropWaiting | null;
+  source: number;
+  /**
+   * A decimal string, as a message can name any number
+   */
+  destination: string;
+  nonce: string;
+  sender: string;
+  target: string;
+  sentAt: string;
+  /**
+   * Of its latest emission
+   */
+  sourceTxHash: string;
+  parentMessageHash: string | null;
+  rootMessageHash: string;
+  depth: number;
+  relay: InteropRelay | null;
+  /**
+   * Null unless we relayed it through a gas tank
+   */
+  refund: InteropRefund | null;
+};
+
+/**
+ * - `pending`: It waits for its turn, a sponsor, funds or its next try.
+ * - `submitted`: A transaction of ours is sent.
+ * - `relayed`: It was executed, by us or by anyone. A reorg can undo that.
+ * - `failed`: Its tries are used up, or an operator cancelled it. A resend or a retry starts it again.
+ * - `expired`: It is over seven days old. Only a resend can revive it.
+ * - `skipped`: Its destination is outside the dependency set, or it needs too much gas.
+ * - `orphaned`: The block that sent it was reorged out.
+ */
+export type InteropStatus = 'pending' | 'submitted' | 'relayed' | 'failed' | 'expired' | 'skipped' | 'orphaned';
+
+export type InteropWaiting = {
+  code: InteropWaitCode;
+  detail: string | null;
+  since: string;
+};
+
+/**
+ * - `sponsorship`: Its target is not sponsored, and no gas tank has authorized it.
+ * - `authorization`: A tank is to pay, but has not authorized it yet. A child is authorized by its parent's claim.
+ * - `tank_funds`: The tank's spendable balance does not cover it.
+ * - `order`: An earlier message of the same root has not ended.
+ * - `retry`: A try reverted, and the next is due after a backoff.
+ * - `paused`: An operator has paused sending.
+ * - `funds`: No wallet can pay for the gas.
+ * - `fee_cap`: The base fee is over the cap.
+ * - `node_unavailable`: A chain that it needs does not answer.
+ * - `signer_unavailable`: The signer is failing.
+ */
+export type InteropWaitCode =
+  | 'sponsorship'
+  | 'authorization'
+  | 'tank_funds'
+  | 'order'
+  | 'retry'
+  | 'paused'
+  | 'funds'
+  | 'fee_cap'
+  | 'node_unavailable'
+  | 'signer_unavailable';
+
+export type InteropRelay = {
+  by: 'us' | 'other';
+  /**
+   * Null, like the relayer and the cost, until its block is indexed
+   */
+  txHash: string | null;
+  relayer: string | null;
+  /**
+   * Of the whole transaction
+   */
+  costWei: string | null;
+  at: string;
+};
+
+export type InteropRefund = {
+  status: 'pending' | 'claimed' | 'failed';
+  /**
+   * The provider's chain
+   */
+  chainId: number;
+  provider: string;
+  relayer: string;
+  amountWei: string;
+  txHash: string | null;
+  error: string | null;
+  waitingFor: InteropWaiting | null;
+};
+
+export type InteropMessageDetail = {
+  messageHash: string;
+  status: InteropStatus;
+  error: string | null;
+  waitingFor: InteropWaiting | null;
+  source: number;
+  /**
+   * A decimal string, as a message can name any number
+   */
+  destination: string;
+  nonce: string;
+  sender: string;
+  target: string;
+  sentAt: string;
+  /**
+   * Of its latest emission
+   */
+  sourceTxHash: string;
+  parentMessageHash: string | null;
+  rootMessageHash: string;
+  depth: number;
+  relay: InteropRelay | null;
+  /**
+   * Null unless we relayed it through a gas tank
+   */
+  refund: InteropRefund | null;
+  /**
+   * What the target is called with
+   */
+  data: string;
+  /**
+   * The send and each resend that is on the chain
+   */
+  emissions: Array<InteropEmission>;
+  authorizations: Array<{
+    chainId: number;
+    provider: string;
+  }>;
+  attempts: Array<InteropAttempt>;
+  /**
+   * For an operator
+   */
+  allowedActions: Array<'retry' | 'cancel' | 'retry_refund'>;
+};
+
+export type InteropEmission = {
+  txHash: string;
+  txOrigin: string;
+  blockNumber: number;
+  blockHash: string;
+  logIndex: number;
+  at: string;
+};
+
+export type InteropAttempt = {
+  kind: 'relay' | 'claim';
+  number: number;
+  at: string;
+  result: 'queued' | 'sent' | 'succeeded' | 'reverted' | 'too_costly' | 'dropped';
+  /**
+   * Null if it was only simulated
+   */
+  txHash: string | null;
+  relayer: string | null;
+  error: string | null;
+};
+
+export type GasTankAccount = {
+  chainId: number;
+  gasTank: string;
+  provider: string;
+  /**
+   * Where the contract was read
+   */
+  blockNumber: number;
+  balanceWei: string;
+  pendingWithdrawalWei: string;
+  unclaimedWei: string;
+  unclaimedReceipts: number;
+  inFlightWei: string;
+  /**
+   * The balance less the three above, and the cost of claiming those receipts
+   */
+  spendableWei: string;
+  /**
+   * Totals of the events since the chain's startBlock
+   */
+  indexed: {
+    depositedWei: string;
+    claimedWei: string;
+    withdrawnWei: string;
+    authorizations: number;
+  };
+};
+
 export type Overview = {
   chainId: number;
   router: string;
@@ -517,6 +714,19 @@ export type Rewind = {
    * A block from before the two branches parted
    */
   toBlock: number;
+};
+
+export type InteropOverview = {
+  /**
+   * Open messages, but for those that nobody pays for
+   */
+  relays: number;
+  refunds: number;
+  waits: Array<{
+    code: InteropWaitCode;
+    messages: number;
+    oldestSince: string;
+  }>;
 };
 
 export type AdminActionPage = {
@@ -901,6 +1111,123 @@ export type GetHealthResponses = {
 };
 
 export type GetHealthResponse = GetHealthResponses[keyof GetHealthResponses];
+
+export type ListInteropMessagesData = {
+  body?: never;
+  path?: never;
+  query?: {
+    status?: 'pending' | 'submitted' | 'relayed' | 'failed' | 'expired' | 'skipped' | 'orphaned';
+    waitingFor?:
+      | 'sponsorship'
+      | 'authorization'
+      | 'tank_funds'
+      | 'order'
+      | 'retry'
+      | 'paused'
+      | 'funds'
+      | 'fee_cap'
+      | 'node_unavailable'
+      | 'signer_unavailable';
+    refund?: 'pending' | 'claimed' | 'failed';
+    source?: number;
+    destination?: number;
+    sender?: string;
+    target?: string;
+    root?: string;
+    /**
+     * The transaction that last sent it
+     */
+    txHash?: string;
+    cursor?: string;
+    limit?: number;
+  };
+  url: '/interop/messages';
+};
+
+export type ListInteropMessagesErrors = {
+  /**
+   * A parameter is invalid; the error names it
+   */
+  400: Error;
+};
+
+export type ListInteropMessagesError = ListInteropMessagesErrors[keyof ListInteropMessagesErrors];
+
+export type ListInteropMessagesResponses = {
+  /**
+   * A page of messages
+   */
+  200: InteropMessagePage;
+};
+
+export type ListInteropMessagesResponse = ListInteropMessagesResponses[keyof ListInteropMessagesResponses];
+
+export type GetInteropMessageData = {
+  body?: never;
+  path: {
+    hash: string;
+  };
+  query?: never;
+  url: '/interop/messages/{hash}';
+};
+
+export type GetInteropMessageErrors = {
+  /**
+   * A parameter is invalid; the error names it
+   */
+  400: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+};
+
+export type GetInteropMessageError = GetInteropMessageErrors[keyof GetInteropMessageErrors];
+
+export type GetInteropMessageResponses = {
+  /**
+   * The message
+   */
+  200: InteropMessageDetail;
+};
+
+export type GetInteropMessageResponse = GetInteropMessageResponses[keyof GetInteropMessageResponses];
+
+export type GetGasTankData = {
+  body?: never;
+  path: {
+    chainId: number;
+    provider: string;
+  };
+  query?: never;
+  url: '/interop/gas-tanks/{chainId}/{provider}';
+};
+
+export type GetGasTankErrors = {
+  /**
+   * A parameter is invalid; the error names it
+   */
+  400: Error;
+  /**
+   * The chain has no gas tank
+   */
+  404: Error;
+  /**
+   * The chain's node is unavailable
+   */
+  503: Error;
+};
+
+export type GetGasTankError = GetGasTankErrors[keyof GetGasTankErrors];
+
+export type GetGasTankResponses = {
+  /**
+   * The account
+   */
+  200: GasTankAccount;
+};
+
+export type GetGasTankResponse = GetGasTankResponses[keyof GetGasTankResponses];
 
 export type GetOverviewData = {
   body?: never;
@@ -1391,6 +1718,136 @@ export type RewindChainResponses = {
 };
 
 export type RewindChainResponse = RewindChainResponses[keyof RewindChainResponses];
+
+export type GetInteropOverviewData = {
+  body?: never;
+  path?: never;
+  query?: never;
+  url: '/admin/interop/overview';
+};
+
+export type GetInteropOverviewErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+};
+
+export type GetInteropOverviewError = GetInteropOverviewErrors[keyof GetInteropOverviewErrors];
+
+export type GetInteropOverviewResponses = {
+  /**
+   * The backlog
+   */
+  200: InteropOverview;
+};
+
+export type GetInteropOverviewResponse = GetInteropOverviewResponses[keyof GetInteropOverviewResponses];
+
+export type RetryInteropMessageData = {
+  body?: never;
+  path: {
+    hash: string;
+  };
+  query?: never;
+  url: '/admin/interop/messages/{hash}/retry';
+};
+
+export type RetryInteropMessageErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+  /**
+   * Its state does not allow it
+   */
+  409: Error;
+};
+
+export type RetryInteropMessageError = RetryInteropMessageErrors[keyof RetryInteropMessageErrors];
+
+export type RetryInteropMessageResponses = {
+  /**
+   * The message as it is now
+   */
+  200: InteropMessageDetail;
+};
+
+export type RetryInteropMessageResponse = RetryInteropMessageResponses[keyof RetryInteropMessageResponses];
+
+export type CancelInteropMessageData = {
+  body?: never;
+  path: {
+    hash: string;
+  };
+  query?: never;
+  url: '/admin/interop/messages/{hash}/cancel';
+};
+
+export type CancelInteropMessageErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+  /**
+   * Its state does not allow it
+   */
+  409: Error;
+};
+
+export type CancelInteropMessageError = CancelInteropMessageErrors[keyof CancelInteropMessageErrors];
+
+export type CancelInteropMessageResponses = {
+  /**
+   * The message as it is now
+   */
+  200: InteropMessageDetail;
+};
+
+export type CancelInteropMessageResponse = CancelInteropMessageResponses[keyof CancelInteropMessageResponses];
+
+export type RetryInteropRefundData = {
+  body?: never;
+  path: {
+    hash: string;
+  };
+  query?: never;
+  url: '/admin/interop/messages/{hash}/retry-refund';
+};
+
+export type RetryInteropRefundErrors = {
+  /**
+   * A missing or wrong token
+   */
+  401: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+  /**
+   * Its state does not allow it
+   */
+  409: Error;
+};
+
+export type RetryInteropRefundError = RetryInteropRefundErrors[keyof RetryInteropRefundErrors];
+
+export type RetryInteropRefundResponses = {
+  /**
+   * The message as it is now
+   */
+  200: InteropMessageDetail;
+};
+
+export type RetryInteropRefundResponse = RetryInteropRefundResponses[keyof RetryInteropRefundResponses];
 
 export type ListAdminActionsData = {
   body?: never;
