@@ -8,6 +8,7 @@ import { format, resolveConfig } from 'prettier';
 import { REFUSALS } from '#dist/domain/cctp/quote.js';
 import { WAIT_CODES } from '#dist/domain/cctp/wait-codes.js';
 import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/config/variables.js';
+import { schemaSdl } from '#dist/interfaces/graphql/schema.js';
 import { openApiDocument } from '#dist/interfaces/http/openapi.js';
 import { AppModule } from '#dist/modules/application.js';
 import { generateClient, typeScriptFilesIn } from './generate-client.js';
@@ -83,6 +84,7 @@ const app = await NestFactory.create(
 const document = JSON.stringify(openApiDocument(app), null, 2);
 await emit('openapi.json', document);
 await emitFolder('sdk/src/generated', await generateClient(JSON.parse(document)));
+await emit('schema.graphql', schemaSdl());
 await emit('xrelay.schema.json', JSON.stringify(configFileSchema(), null, 2));
 await fill('docs/configuration.md', { variables: variableTables() });
 await fill('docs/chains.md', { keys: table(['Key', 'Default', 'Meaning'], configFileKeys()) });

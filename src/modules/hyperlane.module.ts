@@ -3,9 +3,10 @@ import { IndexMessages } from '../application/hyperlane/index-messages.js';
 import { PgMessageStore } from '../infrastructure/postgres/hyperlane/pg-message-store.js';
 import { registerDomains } from '../infrastructure/postgres/hyperlane/register-domains.js';
 import { ChainModule, Followers } from './chain.module.js';
+import { HyperlaneReadModule } from './hyperlane-read.module.js';
 import { Platform } from './platform.js';
 
-@Module({ imports: [ChainModule] })
+@Module({ imports: [ChainModule, HyperlaneReadModule] })
 export class HyperlaneModule implements OnModuleInit {
   constructor(
     private readonly platform: Platform,

@@ -38,7 +38,7 @@ export class ErrorFilter implements ExceptionFilter {
   }
 }
 
-function statusOf(error: unknown): number {
+export function statusOf(error: unknown): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof Conflict) return 409;
   if (error instanceof TryLater) return 503;
