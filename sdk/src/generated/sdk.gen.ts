@@ -15,6 +15,9 @@ import type {
   GetHealthData,
   GetHealthErrors,
   GetHealthResponses,
+  GetHyperlaneMessageData,
+  GetHyperlaneMessageErrors,
+  GetHyperlaneMessageResponses,
   GetJobTimelineData,
   GetJobTimelineErrors,
   GetJobTimelineResponses,
@@ -340,5 +343,16 @@ export const listAdminActions = <ThrowOnError extends boolean = false>(
   (options?.client ?? client).get<ListAdminActionsResponses, ListAdminActionsErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/actions',
+    ...options,
+  });
+
+/**
+ * A Hyperlane message: its state, its history, and what each reorg did to it
+ */
+export const getHyperlaneMessage = <ThrowOnError extends boolean = false>(
+  options: Options<GetHyperlaneMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<GetHyperlaneMessageResponses, GetHyperlaneMessageErrors, ThrowOnError>({
+    url: '/hyperlane/messages/{id}',
     ...options,
   });

@@ -79,7 +79,8 @@ function checkSelections(document: DocumentNode, fragments: Fragments): void {
   }
   for (const node of document.definitions) {
     if (node.kind !== Kind.OPERATION_DEFINITION) continue;
-    if (node.operation !== OperationTypeNode.QUERY) throw new InvalidQuery(`Only queries are served, not a ${node.operation}`);
+    if (node.operation !== OperationTypeNode.QUERY)
+      throw new InvalidQuery(`Only queries are served, not a ${node.operation}`);
     walk(node.selectionSet, 1, []);
   }
   for (const node of document.definitions) {

@@ -19,7 +19,8 @@ export function graphqlError(code: ErrorCode, message: string): GraphQLFormatted
 export function describeError(error: unknown, log: Logger): GraphQLFormattedError[] {
   if (error instanceof GraphQLError) {
     const { path, originalError, locations, message } = error;
-    if (!path || !originalError) return [{ ...graphqlError('validation-failed', message), ...(locations && { locations }) }];
+    if (!path || !originalError)
+      return [{ ...graphqlError('validation-failed', message), ...(locations && { locations }) }];
     return describeError(originalError, log).map((described) => ({ ...described, path }));
   }
   if (error instanceof InvalidQuery) return [graphqlError('validation-failed', error.message)];

@@ -39,14 +39,17 @@ export async function serveGraphql(server: FastifyInstance, reader: IndexReader,
     scope.setErrorHandler((error, _request, reply) => {
       const status = statusOf(error);
       const code = status === 429 ? 'try-later' : 'bad-request';
-      const errors = status === 500 ? describeError(error, log) : [graphqlError(code, CAUSES[status] ?? messageOf(error))];
+      const errors =
+        status === 500 ? describeError(error, log) : [graphqlError(code, CAUSES[status] ?? messageOf(error))];
       return reply.status(status).send({ errors });
     });
 
     scope.post('/v1/graphql', { bodyLimit: LIMITS.bodyBytes }, async (request, reply) => {
       const body = requestBody.safeParse(request.body);
       if (!body.success)
-        return reply.status(400).send({ errors: body.error.issues.map(({ message }) => graphqlError('bad-request', message)) });
+        return reply
+          .status(400)
+          .send({ errors: body.error.issues.map(({ message }) => graphqlError('bad-request', message)) });
       const { query, variables, operationName } = body.data;
       try {
         checkVariables(variables);

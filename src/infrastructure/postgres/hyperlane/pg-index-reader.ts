@@ -53,7 +53,8 @@ export class PgIndexReader implements IndexReader {
     } catch (error) {
       const code = codeOf(error);
       if (code === CANCELED) throw new TryLater(`The query ran for over ${TIMEOUT_MS} ms`, 1);
-      if (code.startsWith(DATA_EXCEPTION)) throw new InvalidQuery('A value is malformed or out of range for its column');
+      if (code.startsWith(DATA_EXCEPTION))
+        throw new InvalidQuery('A value is malformed or out of range for its column');
       throw error;
     }
   }
