@@ -178,7 +178,7 @@ async function rebalancer({ a, b, owner, user, stranger, sent, api, nameOf }) {
   expect(await ask('hasUndeliveredRebalance', { ...route, txSender: stranger })).toBe(false);
 }
 
-async function explorer({ a, b, stranger, sent, delivery, ask, nameOf }) {
+async function explorer({ a, b, owner, stranger, sent, delivery, ask, nameOf }) {
   const names = async (request) => Object.values(await ask(request)).map((rows) => rows.map(nameOf).sort());
   const search = (options) => names(explorerSearch(options));
 
@@ -201,6 +201,19 @@ async function explorer({ a, b, stranger, sent, delivery, ask, nameOf }) {
   const time = isoTime(await blockOf(a, sent.delivered.receipt));
   expect(await search({ delivered: true, startTime: time, endTime: time })).toEqual([['delivered']]);
   expect(await search({ startTime: time.replace('.000', '.001') })).toEqual([[]]);
+  // A few addresses are scanned one by one, and a message that two scans find is still one row of the page.
+  const route = [owner, stranger].map(bytea);
+  expect(await search({ addresses: route, delivered: false, destinationChains: [b.domain] })).toEqual([
+    ['byOwner', 'byStranger', 'byUser', 'toStranger'],
+  ]);
+  const page = async (where, order) => {
+    const query = `query ($route: [bytea!]) { message_view(where: ${where}, order_by: ${order}, offset: 2, limit: 3) { id } }`;
+    return (await ask({ query, variables: { route } })).message_view;
+  };
+  for (const order of ['{ id: desc }', '[{ id: asc }, { nonce: desc }]']) {
+    const either = '{ _or: [{ sender: { _in: $route } }, { recipient: { _in: $route } }] }';
+    expect(await page(either, order)).toEqual(await page('{}', order));
+  }
   // A long route, which takes the body past the 16 KB of the other routes.
   const others = Array.from({ length: 400 }, (_, n) => `\\x${String(n).padStart(40, '0')}`);
   expect(await search({ addresses: [...others, bytea(stranger)] })).toEqual([['byStranger', 'toStranger']]);

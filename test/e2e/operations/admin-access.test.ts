@@ -41,6 +41,8 @@ describe('access to /admin', () => {
   test('does not exist without a token', async () => {
     const { api } = await startRig();
     expect((await adminOf(api, '').get('wallets')).status).toBe(404);
+    // Nor do the routes of a lane that is off.
+    expect((await api.request('/v1/graphql', { method: 'POST' })).status).toBe(404);
     expect(Object.keys((await api.request('/openapi.json')).body.paths).join()).not.toContain('admin');
   });
 

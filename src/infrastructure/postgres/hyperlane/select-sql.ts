@@ -1,5 +1,6 @@
 import type { Filter, Operator, Order, Selection, Value } from '../../../application/hyperlane/index-reader.js';
 import { columnsOf, type ColumnType, type Relation } from '../../../application/hyperlane/relations.js';
+import { addressScans } from './address-scans.js';
 
 const OPERATORS: Record<Operator, string> = {
   eq: '=',
@@ -68,8 +69,23 @@ export function selectSql(selection: Selection): { text: string; values: unknown
     `${named(column)} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
   const orderBy = order.length > 0 ? `ORDER BY ${withoutTies(order).map(term).join(', ')}` : '';
   const distinct = distinctOn.length > 0 ? `DISTINCT ON (${distinctOn.map(named).join(', ')})` : '';
+
+  function source(): string {
+    const split = addressScans(selection);
+    if (!split) return `hyperlane.${relation} v WHERE ${condition(filter)}`;
+    const [rest, needed] = [condition(split.rest), bind(limit + offset, 'int')];
+    const direction = order[0]?.descending ? 'DESC' : 'ASC';
+    // With a plain equality the column would drop out of the order, and the index on id alone could serve it.
+    const scans = split.scans.map(
+      ({ column, value }) => `(SELECT v.id FROM hyperlane.${relation} v
+        WHERE ${named(column)} = ANY(${bind([value], 'bytea[]')}) AND ${rest}
+        ORDER BY ${named(column)} ${direction}, v.id ${direction} LIMIT ${needed})`,
+    );
+    return `(${scans.join(' UNION ')}) v`;
+  }
+
   // Ids first: PostgreSQL then drops the joins that the filter does not need, and runs the rest for one page only.
-  const page = `SELECT ${distinct} v.id FROM hyperlane.${relation} v WHERE ${condition(filter)} ${orderBy}
+  const page = `SELECT ${distinct} v.id FROM ${source()} ${orderBy}
     LIMIT ${bind(limit, 'int')} OFFSET ${bind(offset, 'int')}`;
   return {
     text: `SELECT ${selectList(relation, columns)} FROM hyperlane.${relation} v WHERE v.id = ANY(ARRAY(${page})) ${orderBy}`,
@@ -77,9 +93,10 @@ export function selectSql(selection: Selection): { text: string; values: unknown
   };
 }
 
-/** So that pages neither repeat a row nor skip one. */
+/** Ends in `id`, which is unique, so that pages neither repeat a row nor skip one. */
 function withoutTies(order: Order[]): Order[] {
-  if (order.some(({ column }) => column === 'id')) return order;
+  const at = order.findIndex(({ column }) => column === 'id');
+  if (at >= 0) return order.slice(0, at + 1);
   const descending = order[0]?.descending ?? false;
   return [...order, { column: 'id', descending, nullsFirst: descending }];
 }
