@@ -11,7 +11,7 @@ export async function importLegacyDatabase({ config, database, runtime }: Platfo
   try {
     const file = SqliteFile.find(path);
     if (file) await new ImportLegacyJobs({ ...runtime, ...config.cctp }, new PgLegacyImport(database)).run(file);
-    else if (path !== DEFAULT_DB_PATH) runtime.log.warn(`There is no file at DB_PATH (${path}): nothing is imported`);
+    else if (path !== DEFAULT_DB_PATH) runtime.log.warn(`There is no database at DB_PATH (${path})`);
   } catch (error) {
     throw new Misconfigured(`Cannot import DB_PATH (${path}): ${messageOf(error)}`, { cause: error });
   }

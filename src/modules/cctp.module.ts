@@ -23,7 +23,6 @@ import { StreamEvents } from '../application/cctp/stream-events.js';
 import { SubmitTransfers } from '../application/cctp/submit-transfers.js';
 import { Misconfigured, Unavailable } from '../application/errors.js';
 import { logProblems } from '../application/finding.js';
-import { diagnoseSender } from '../application/sending/diagnose-sender.js';
 import { ReadWallets } from '../application/sending/read-wallets.js';
 import { RATE_MEMORY_MS } from '../domain/cctp/rate-window.js';
 import { ZERO_ADDRESS } from '../domain/hex.js';
@@ -161,7 +160,7 @@ export class CctpModule implements OnModuleInit {
       const { router, deployment, relaying, log } = this.context;
       const findings = [
         ...(await diagnoseSettings(this.ethereum.rpc, await router.variant(), { ...deployment, ...relaying })),
-        ...diagnoseSender(await this.ethereum.wallets.run()),
+        ...(await this.ethereum.diagnose()),
       ];
       logProblems(log, findings);
     } catch (error) {

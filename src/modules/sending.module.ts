@@ -1,6 +1,8 @@
 import { Injectable, Module, type OnModuleDestroy } from '@nestjs/common';
+import type { Finding } from '../application/finding.js';
 import { Recent } from '../application/recent.js';
 import type { SenderContext, WalletPool } from '../application/sending/context.js';
+import { diagnoseSender } from '../application/sending/diagnose-sender.js';
 import { publishSenderGauges } from '../application/sending/gauges.js';
 import { senderLoop } from '../application/sending/intents.js';
 import { senderMetrics } from '../application/sending/metrics.js';
@@ -79,6 +81,12 @@ export class Ethereum implements OnModuleDestroy {
       lease: { name: `${senderLoop(chainId)}:${wallets}`, handoverMs: 0 },
       work: new Sender(context),
     });
+  }
+
+  /** On a chain of its own, so that the first relay does not go by what was cached at the start. */
+  async diagnose(): Promise<Finding[]> {
+    const chain = new EvmChain(this.rpc, 'finalized');
+    return diagnoseSender(await new ReadWallets({ ...this.context, chain }, this.ledger).run());
   }
 
   /** Throws Misconfigured for the wrong chain, and Unavailable if no endpoint answers. */

@@ -75,7 +75,7 @@ test('the dashboard, the alerts and the manual agree with what the service expor
   // Every replica reports the same value for these. Only xrelay_database_up is also read for each replica.
   const shared = ours.filter(([, name, type]) => type === 'gauge' && name !== 'xrelay_database_up');
   for (const { owner, expr } of queries) {
-    const notUnderMax = expr.replace(/\bmax( by \([^)]*\) )?\(\w+\{/g, '');
+    const notUnderMax = expr.replace(/\bmax( by \([^)]*\) )?\((max_over_time\()?\w+\{/g, '');
     for (const [, name] of shared) expect(notUnderMax, owner).not.toContain(`${name}{`);
   }
 

@@ -121,7 +121,7 @@ test('warns at the start of settings that would cost money later', async () => {
     'RELAY_FEE: the forwarded router pays no fee',
     `TOKEN_MESSENGER_ADDRESS: ${nobody} has no code`,
     `Wallet ${world.relayer.address}: low on gas`,
-    'There is no file at DB_PATH',
+    'There is no database at DB_PATH',
   ];
   await expect.poll(lines).toEqual(expect.arrayContaining(warnings.map((text) => expect.stringContaining(text))));
 });

@@ -52,7 +52,12 @@ describe('demo --serve', () => {
     expect(await set('{"fallbak":true}')).toEqual({ error: expect.stringContaining('fallbak') });
     expect(await set('hold')).toEqual({ error: expect.stringContaining('JSON body') });
 
+    await expect(deposit(summary)).rejects.toThrow('not accepting this deposit: funds');
+    await set('{"hold":false}');
+    const request = { sourceDomain: summary.source.domain, remoteDomain: summary.remoteDomain, amount: 1_000_000n };
+    await expect.poll(() => new Xrelay(summary.apiUrl).quote(request)).toMatchObject({ accepting: true });
     const { xrelay, burn } = await deposit(summary);
+    await set('{"hold":true}');
     const waitingFor = async () => (await xrelay.transfers(burn)).waitingFor?.code;
     await expect.poll(waitingFor).toBe('attestation');
     expect(await set('{"attestationSeconds":0}')).toEqual({ attestationSeconds: 0, fallback: true, hold: true });
