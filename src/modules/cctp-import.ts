@@ -15,7 +15,7 @@ export async function importLegacyDatabase(
   try {
     const file = SqliteFile.find(path);
     if (file) await new ImportLegacyJobs({ ...runtime, ...settings }, new PgLegacyImport(database)).run(file);
-    else if (path !== DEFAULT_DB_PATH) runtime.log.warn(`There is no file at DB_PATH (${path}): nothing is imported`);
+    else if (path !== DEFAULT_DB_PATH) runtime.log.warn(`There is no database at DB_PATH (${path})`);
   } catch (error) {
     throw new Misconfigured(`Cannot import DB_PATH (${path}): ${messageOf(error)}`, { cause: error });
   }
