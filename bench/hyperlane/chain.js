@@ -33,9 +33,11 @@ class Chain {
   busyBlocks = [];
   /** Gives each message a body of its own, even after a reorg has taken the nonces back. */
   #serial = 0;
+  #call;
 
   constructor(anvil, contracts, nonce) {
     Object.assign(this, { anvil, contracts, firstNonce: nonce });
+    this.#call = contracts.dispatch(DESTINATION, toBeHex(0, 64));
   }
 
   /** One JSON-RPC batch of `[method, ...params]`. */
@@ -54,9 +56,17 @@ class Chain {
 
   /** The next dispatch, with a body of 64 bytes as a token transfer has. */
   nextDispatch() {
-    const call = this.contracts.dispatch(DESTINATION, toBeHex(++this.#serial, 64));
+    // The body ends the call's data. Encoding each call afresh took as long as mining it.
+    const data = this.#call.data.slice(0, -16) + (++this.#serial).toString(16).padStart(16, '0');
     const nonce = toQuantity(this.firstNonce + this.dispatches++);
-    return { ...call, nonce, gas: toQuantity(GAS), maxFeePerGas: toQuantity(10n ** 10n), maxPriorityFeePerGas: '0x1' };
+    return {
+      ...this.#call,
+      data,
+      nonce,
+      gas: toQuantity(GAS),
+      maxFeePerGas: toQuantity(10n ** 10n),
+      maxPriorityFeePerGas: '0x1',
+    };
   }
 
   /** Puts dispatches in the pool and returns their hashes. */
