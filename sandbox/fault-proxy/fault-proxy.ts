@@ -1,6 +1,6 @@
 import { keccak256 } from 'ethers';
 import { type ChainView, throughView } from './chain-view.js';
-import { ActiveFault, type Fault, type FaultHandle } from './faults.js';
+import { ActiveFault, type Fault, type FaultHandle, type HttpAnswer } from './faults.js';
 import { GethPool, type PoolSettings } from './geth-pool.js';
 import { HttpFront, type Outcome } from './http-front.js';
 import { type OfferedTransaction, type RecordedCall, Recorder } from './recorder.js';
@@ -14,6 +14,11 @@ export interface FaultProxyOptions {
   /** Keep no calls or transactions, so that memory stays flat in a long benchmark. */
   countsOnly?: boolean;
 }
+
+const BATCH_REFUSAL: HttpAnswer = {
+  status: 200,
+  body: JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32600, message: 'invalid request' } }),
+};
 
 export async function startFaultProxy(upstreamUrl: string, options: FaultProxyOptions = {}): Promise<FaultProxy> {
   const proxy = new FaultProxy(upstreamUrl, options);
@@ -30,6 +35,7 @@ export class FaultProxy {
   private readonly callbackErrors: unknown[] = [];
   private faults: ActiveFault[] = [];
   private view: ChainView = {};
+  private batches = { max: Infinity, refusal: BATCH_REFUSAL };
 
   constructor(upstreamUrl: string, { port = 0, gethPool = false, countsOnly = false }: FaultProxyOptions) {
     this.upstream = new Upstream(upstreamUrl);
@@ -81,6 +87,11 @@ export class FaultProxy {
     this.view = view;
   }
 
+  /** Refuses a request of more calls than this as a whole. */
+  limitBatches(max: number, refusal = BATCH_REFUSAL): void {
+    this.batches = { max, refusal };
+  }
+
   /** Changes the given settings, and hands the node any held transaction that the miner now takes. */
   async setPool(settings: Partial<PoolSettings>): Promise<void> {
     if (!this.pool) throw new Error('setPool needs a proxy started with gethPool: true');
@@ -110,6 +121,7 @@ export class FaultProxy {
   }
 
   private async answerAll(calls: Call[]): Promise<Outcome[]> {
+    if (calls.length > this.batches.max) return [{ http: this.batches.refusal }];
     for (const call of calls) this.recorder.record(call);
     const faults = calls.map((call) => this.faults.find((fault) => fault.take(call)));
     const untouched = !this.pool && Object.keys(this.view).length === 0 && !faults.some(Boolean);

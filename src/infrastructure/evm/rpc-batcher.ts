@@ -1,11 +1,11 @@
+import { LearnedLimit } from './learned-limit.js';
 import { EndpointDown, RpcRefusal, type RpcCall } from './rpc-error.js';
 
 const MAX_BATCH = 100;
 
 /** Sends as many calls at once as one provider turns out to take: some take ten, and some no batch at all. */
 export class RpcBatcher {
-  private size = MAX_BATCH;
-  private ceiling = MAX_BATCH;
+  private readonly size = new LearnedLimit(MAX_BATCH);
 
   constructor(
     /** Null if the batch as a whole is not taken. */
@@ -16,21 +16,21 @@ export class RpcBatcher {
   async run(calls: RpcCall[]): Promise<unknown[]> {
     const results: unknown[] = [];
     while (results.length < calls.length) {
-      results.push(...(await this.some(calls.slice(results.length, results.length + this.size))));
+      results.push(...(await this.some(calls.slice(results.length, results.length + this.size.value))));
     }
     return results;
   }
 
   private async some(calls: RpcCall[]): Promise<unknown[]> {
-    const half = Math.ceil(calls.length / 2);
     try {
       const results = await this.send(calls);
-      if (!results) this.size = this.ceiling = Math.min(half, this.ceiling);
-      else if (calls.length >= this.size) this.size = Math.min(this.size + 1, this.ceiling);
+      if (results) this.size.taken(calls.length);
+      else this.size.refused(calls.length);
       return results ?? [];
     } catch (error) {
       // Too many bytes, too slow or over a rate limit: each may pass in a smaller batch.
-      if (calls.length > 1 && (error instanceof RpcRefusal || error instanceof EndpointDown)) this.size = half;
+      if (calls.length > 1 && (error instanceof RpcRefusal || error instanceof EndpointDown))
+        this.size.refused(calls.length);
       if (!(error instanceof RpcRefusal)) throw error;
       return calls.length > 1 ? [] : [error];
     }

@@ -20,6 +20,8 @@ const SEGMENT_TRANSACTIONS = 750;
 /** How much is asked for at once, where a transaction weighs one. */
 const [READ_WEIGHT, BLOCK_WEIGHT] = [100, 5];
 const MAX_GAPS_ASKED_SINGLY = 4;
+/** A range that was sized for empty history can run into busy, so its logs are not all held at once. */
+const LOGS_HELD = 20_000;
 
 export class EvmBlockSource implements BlockSource {
   private readonly searches = new Map<RpcNode, LogSearch>();
@@ -82,30 +84,40 @@ export class EvmBlockSource implements BlockSource {
     return this.firstSegment(range, leads, filters);
   }
 
-  /** No header is read for a block without logs, so the word that it has none is had twice, from two endpoints if there are. */
   async *readHistory(range: Range, filters: LogFilter[]): AsyncIterable<Segment> {
+    for (let { from } = range; from <= range.to;) {
+      const { to, leads } = await this.firstLeads({ from, to: range.to }, filters);
+      while (from <= to) {
+        const segment = await this.firstSegment({ from, to }, leads, filters);
+        yield segment;
+        from = segment.range.to + 1;
+      }
+    }
+  }
+
+  /** No header is read for a block without logs, so the word that it has none is had twice, from two endpoints if there are. */
+  private async firstLeads(wanted: Range, filters: LogFilter[]): Promise<{ to: number; leads: Lead[] }> {
     const found = new Map<number, Lead>();
-    await this.search(range, filters, found);
+    const to = await this.rpc.onOne((node) => this.searchOn(node).search(wanted, filters, found, LOGS_HELD));
+    const range = { from: wanted.from, to };
     const gaps = holesIn(
       range,
       [...found.keys()].map((number) => ({ from: number, to: number })),
     );
     for (const gap of gaps.length > MAX_GAPS_ASKED_SINGLY ? [range] : gaps) await this.search(gap, filters, found, 1);
-
-    const leads = [...found.values()].sort((a, b) => a.number - b.number);
-    for (let { from } = range; from <= range.to;) {
-      const segment = await this.firstSegment({ from, to: range.to }, leads, filters);
-      yield segment;
-      from = segment.range.to + 1;
-    }
+    // An endpoint that failed part of the way may have gone further than the one that answered.
+    const leads = [...found.values()].filter(({ number }) => number <= to);
+    return { to, leads: leads.sort((a, b) => a.number - b.number) };
   }
 
-  private search(range: Range, filters: LogFilter[], leads: Map<number, Lead>, skip = 0): Promise<void> {
-    return this.rpc.onOne((node) => {
-      const search = this.searches.get(node) ?? new LogSearch(node);
-      this.searches.set(node, search);
-      return search.search(range, filters, leads);
-    }, skip);
+  private async search(range: Range, filters: LogFilter[], leads: Map<number, Lead>, skip = 0): Promise<void> {
+    await this.rpc.onOne((node) => this.searchOn(node).search(range, filters, leads), skip);
+  }
+
+  private searchOn(node: RpcNode): LogSearch {
+    const search = this.searches.get(node) ?? new LogSearch(node);
+    this.searches.set(node, search);
+    return search;
   }
 
   /** Takes the leads that it reads out of the list. */

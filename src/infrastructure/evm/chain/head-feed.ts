@@ -10,6 +10,9 @@ const RECONNECT_MS = 2000;
 /** Only the replica that follows the chain asks, and only it should hold a socket. */
 const UNUSED_MS = 10_000;
 
+/** One head may just have been quicker than its announcement. */
+const MAX_UNANNOUNCED = 2;
+
 const message = z.object({
   result: z.string().optional(),
   params: z.object({ result: z.object({ number: count }) }).optional(),
@@ -20,6 +23,7 @@ export class HeadFeed {
   private socket: WebSocket | null = null;
   private subscribed = false;
   private tries = 0;
+  private unannounced = 0;
   private connectedAt = 0;
   private announced: { number: number } | null = null;
   private known: { head: Header; at: number } | null = null;
@@ -38,6 +42,9 @@ export class HeadFeed {
 
     this.known = null;
     const head = await ask();
+    const isUnannounced = this.subscribed && !this.announced && known && known.head.hash !== head.hash;
+    // A dead connection can stay open for ever.
+    if (isUnannounced && ++this.unannounced >= MAX_UNANNOUNCED) this.close();
     // Until the HTTP node has the announced block too, it is polled.
     if (this.announced === announced && head.number >= (announced?.number ?? 0)) this.announced = null;
     this.known = { head, at: Date.now() };
@@ -54,7 +61,8 @@ export class HeadFeed {
   private connect(): void {
     this.close();
     this.connectedAt = Date.now();
-    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length] ?? '');
+    // WebSocket throws on a fragment, which HTTP just leaves out.
+    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length]?.replace(/#.*/, '') ?? '');
     this.socket = socket;
     socket.onopen = () =>
       socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'eth_subscribe', params: ['newHeads'] }));
@@ -65,6 +73,7 @@ export class HeadFeed {
       const { result, params } = message.safeParse(parseJson(String(data))).data ?? {};
       if (this.socket !== socket) return;
       if (result !== undefined) this.subscribed = true;
+      this.unannounced = 0;
       this.announced = { number: params?.result.number ?? 0 };
       this.onHead();
     };

@@ -3,6 +3,7 @@ import { Inconsistent } from '../../../application/chain/block-source.js';
 import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
 import { widthOf, type Range } from '../../../domain/chain/ranges.js';
 import type { Hex } from '../../../domain/hex.js';
+import { LearnedLimit } from '../learned-limit.js';
 import { EndpointDown, RpcRefusal } from '../rpc-error.js';
 import type { RpcNode } from '../rpc-pool.js';
 import { toQuantity } from '../rpc-schemas.js';
@@ -15,43 +16,47 @@ export interface Lead {
   transactions: Set<Hex>;
   /** Every receipt of the block must be looked at. */
   whole: boolean;
+  /** Of the whole block, where its header was read. */
+  transactionCount?: number;
 }
 
 /** A range that holds more is split, which bounds memory. */
 const MAX_LOGS_BYTES = 16 * 1024 * 1024;
-/** A provider's limit may have been a passing one, so a wider range is tried after this many were taken. */
-const WIDEN_AFTER = 16;
 
 /** `eth_getLogs` on one endpoint, in ranges as wide as its provider turns out to take. */
 export class LogSearch {
-  private limit = Infinity;
-  private taken = 0;
+  private readonly limit = new LearnedLimit(Infinity);
 
   constructor(private readonly node: RpcNode) {}
 
-  /** Adds to `leads`, by block number. */
-  async search(range: Range, filters: LogFilter[], leads: Map<number, Lead>): Promise<void> {
-    const limitBefore = this.limit;
-    for (let from = range.from; from <= range.to;) {
-      const part = { from, to: Math.min(range.to, from + this.limit - 1) };
+  /** Adds to `leads`, by block number. Returns the last block searched, which is short of the end once `enough` logs are seen. */
+  async search(range: Range, filters: LogFilter[], leads: Map<number, Lead>, enough = Infinity): Promise<number> {
+    const limitBefore = this.limit.value;
+    let { from } = range;
+    for (let seen = 0; from <= range.to && seen < enough;) {
+      const part = { from, to: Math.min(range.to, from + this.limit.value - 1) };
       const { last, logs } = await this.ask(part, filters);
       if (!(logs instanceof RpcRefusal)) {
-        for (const log of take(foundLogs, logs, 'list of logs')) note(leads, part, filters, log);
-        if (widthOf(part) === this.limit && ++this.taken % WIDEN_AFTER === 0) this.limit *= 2;
+        const found = take(foundLogs, logs, 'list of logs');
+        for (const log of found) note(leads, part, filters, log);
+        seen += found.length;
+        this.limit.taken(widthOf(part));
       } else if (widthOf(part) > 1) {
         // Providers word their limits in dozens of ways, so any refusal is taken for one.
-        this.narrow(part);
+        this.limit.refused(widthOf(part));
         continue;
       } else {
-        if (last.transactionCount === 0) {
+        const { hash, transactionCount } = last;
+        if (transactionCount === 0) {
           // An empty block cannot have too many logs, so size was not the cause.
-          this.limit = limitBefore;
+          this.limit.value = limitBefore;
           throw logs;
         }
-        leads.set(from, { number: from, hash: last.hash, transactions: new Set(), whole: true });
+        leads.set(from, { number: from, hash, transactions: new Set(), whole: true, transactionCount });
       }
       from = part.to + 1;
     }
+    return from - 1;
   }
 
   /** A node cuts a range that ends past its head without a word, so it must show the last block in the same request. */
@@ -70,14 +75,9 @@ export class LogSearch {
       return { last: take(block, last, 'block').header, logs };
     } catch (error) {
       // Some providers let a wide range time out.
-      if (error instanceof EndpointDown && !error.throttled && widthOf(part) > 1) this.narrow(part);
+      if (error instanceof EndpointDown && !error.throttled && widthOf(part) > 1) this.limit.refused(widthOf(part));
       throw error;
     }
-  }
-
-  private narrow(refused: Range): void {
-    this.limit = Math.floor(widthOf(refused) / 2);
-    this.taken = 0;
   }
 }
 

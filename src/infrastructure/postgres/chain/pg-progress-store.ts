@@ -83,9 +83,9 @@ export class PgProgressStore implements ProgressStore {
 
   async rewoundSince({ rewinds }: Cursor): Promise<boolean> {
     // The weakest lock, which lets the tip move and holds off only the FOR UPDATE of a rewind.
-    const [row] = await this.query<{ rewinds: number }>(
-      'SELECT rewinds FROM chain_cursor WHERE chain_id = $1 FOR KEY SHARE',
-    );
+    await this.query('SELECT FROM chain_cursor WHERE chain_id = $1 FOR KEY SHARE');
+    // Read apart: after a wait, that lock still returns the row as it was before.
+    const [row] = await this.query<{ rewinds: number }>('SELECT rewinds FROM chain_cursor WHERE chain_id = $1');
     return row?.rewinds !== rewinds;
   }
 
@@ -113,6 +113,8 @@ export class PgProgressStore implements ProgressStore {
   }
 
   async forgetFrom(block: number): Promise<void> {
+    // In the order of `cover`, or this and a commit of history could each wait for the other.
+    await this.query('SELECT FROM chain_coverage WHERE chain_id = $1 ORDER BY stream COLLATE "C" FOR UPDATE');
     const sql = 'UPDATE chain_coverage SET blocks = blocks - int8multirange(int8range($2, NULL)) WHERE chain_id = $1';
     await this.query(sql, block);
   }
