@@ -1,7 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { keccak256 } from 'ethers';
-import { onTestFailed, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { startAnvil } from '../../sandbox/anvil.js';
 import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
@@ -9,6 +8,7 @@ import { spawnService } from '../../sandbox/service.js';
 import { Api } from './api.js';
 import { createDatabase, sql, tempFolder } from './database.js';
 import { deployHyperlane } from './hyperlane-contracts.js';
+import { atEnd, onFailure } from './lifetime.js';
 import { QUICK } from './rig.js';
 
 /** The path of an xrelay.yaml, for CONFIG_FILE. */
@@ -21,9 +21,9 @@ export async function configFile(content) {
 /** An anvil behind a fault proxy, with its entry for xrelay.yaml. Both end with the test. */
 export async function startChain(chainId, options = {}, proxyOptions = {}) {
   const anvil = await startAnvil({ chainId, ...options });
-  onTestFinished(() => anvil.stop());
+  atEnd(() => anvil.stop());
   const proxy = await startFaultProxy(anvil.url, proxyOptions);
-  onTestFinished(() => proxy.close());
+  atEnd(() => proxy.close());
   return { chainId, anvil, proxy, entry: { chainId, rpc: [proxy.url], startBlock: 0, pollIntervalMs: 50 } };
 }
 
@@ -48,8 +48,8 @@ export async function startFollowing(file, env = {}) {
     DATABASE_URL: databaseUrl,
     ...env,
   });
-  onTestFinished(() => service.kill('SIGKILL'));
-  onTestFailed(() => console.error(service.output().slice(-8000)));
+  atEnd(() => service.kill('SIGKILL'));
+  onFailure(() => console.error(service.output().slice(-8000)));
   await service.ready();
   const query = (text, values = []) => sql(databaseUrl, text, values);
   return { service, api: new Api(service.url), databaseUrl, query, lines: () => service.logs.map(({ msg }) => msg) };

@@ -6,6 +6,7 @@ import pg from 'pg';
 import { inject, onTestFinished } from 'vitest';
 import { CCTP_ENTITIES } from '../../src/infrastructure/postgres/cctp/entities.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
+import { atEnd } from './lifetime.js';
 
 export const silentLog = { info() {}, warn() {}, error() {} };
 
@@ -40,6 +41,6 @@ export async function openDatabase(url?: string) {
 /** A folder that is removed when the test ends. */
 export async function tempFolder() {
   const folder = await mkdtemp(join(tmpdir(), 'xrelay-test-'));
-  onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  atEnd(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
