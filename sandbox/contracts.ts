@@ -5,6 +5,7 @@ import { CONTRACTS, ROUTERS, type RouterVariant } from './addresses.js';
 
 export type ContractName =
   | 'Batch'
+  | 'Mailbox'
   | 'Usdc'
   | 'Transmitter'
   | 'TokenMessenger'
@@ -59,6 +60,7 @@ export class StandIn {
 }
 
 export const batch = new StandIn('Batch', CONTRACTS.batch);
+export const mailbox = new StandIn('Mailbox', CONTRACTS.mailbox);
 export const usdc = new StandIn('Usdc', CONTRACTS.usdc);
 export const sourceUsdc = new StandIn('Usdc', CONTRACTS.sourceUsdc);
 export const transmitter = new StandIn('Transmitter', CONTRACTS.transmitter);

@@ -1,25 +1,20 @@
-import type { Service } from '../service.js';
-import type { World } from '../world.js';
-import { follow } from './follow.js';
-import { Stage } from './stage.js';
-import { STORIES } from './stories.js';
-import { bold, dim, formatUsdc, green, mark, print, red } from './terminal.js';
-import { judge, type Result } from './verdict.js';
+import { cctpDemo } from './cctp/play.js';
+import { hyperlaneDemo } from './hyperlane/play.js';
+import { type Demo, Stage } from './stage.js';
+import { bold, dim, green, print, red } from './terminal.js';
 
 const INTERRUPTED = 130;
 
-/** Relays three burns through the real service in a local world. Resolves to the exit code. */
-export async function runDemo(): Promise<number> {
+const DEMOS = { cctp: cctpDemo, hyperlane: hyperlaneDemo } satisfies Record<string, Demo>;
+
+/** Plays one demo with the real service in a local world. Resolves to the exit code. */
+export async function runDemo(name: keyof typeof DEMOS): Promise<number> {
+  const demo: Demo = DEMOS[name];
   const stage = new Stage();
   try {
-    print(`${bold('xrelay demo')}  ${dim('USDC from Base to Ethereum over CCTP, all on this machine')}\n`);
-    const world = await openWorld(stage);
-    const service = await stage.startService(world.env());
-    started('xrelay', service.url, 'the real service, on a PostgreSQL of its own');
-
-    const right = await judge(world, await relayAll(world, service, stage.signal));
-    if (!right) throw new Error('The chain does not show what was expected');
-    print(`\n${green('All three transfers arrived where they should.')}`);
+    print(`${bold('xrelay demo')}  ${dim(`${demo.subject}, all on this machine`)}\n`);
+    if (!(await demo.play(stage))) throw new Error('The chain does not show what was expected');
+    print(`\n${green(demo.success)}`);
     return 0;
   } catch (error) {
     if (stage.signal.aborted) {
@@ -31,29 +26,4 @@ export async function runDemo(): Promise<number> {
   } finally {
     await stage.close();
   }
-}
-
-/** Blocks and attestations take a moment here, so that each step can be seen. */
-async function openWorld(stage: Stage): Promise<World> {
-  const world = await stage.startWorld({ ethereum: { blockTime: 1 } });
-  world.iris.attestationDelayMs = 1000;
-  started('Base', (await world.source()).url, 'anvil, where USDC is burned');
-  started('Ethereum', world.ethereum.url, 'anvil, with stand-ins for CCTP, xReserve and the router');
-  started('Iris', world.iris.url, 'a stand-in for Circle’s attestation service');
-  return world;
-}
-
-async function relayAll(world: World, service: Service, signal: AbortSignal): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const [index, story] of STORIES.entries()) {
-    print(`\n${bold(`${index + 1}. ${formatUsdc(story.burn.amount)} ${story.title}`)}`);
-    const transfer = await world.burn(story.burn);
-    results.push({ story, transfer, job: await follow(service.url, transfer, signal) });
-  }
-  print();
-  return results;
-}
-
-function started(name: string, url: string, role: string): void {
-  print(`  ${mark(true)} ${name.padEnd(9)} ${url}  ${dim(role)}`);
 }

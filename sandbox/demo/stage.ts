@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Environment, type Service, spawnService } from '../service.js';
@@ -6,6 +6,14 @@ import { startWorld, type World, type WorldOptions } from '../world.js';
 import { dim } from './terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface Demo {
+  subject: string;
+  /** The last line, if all was right. */
+  success: string;
+  /** Resolves to whether the chains bear out what the service said. */
+  play(stage: Stage): Promise<boolean>;
+}
 
 /** What a demo has started. It turns Ctrl-C into an abort, so that `close` can stop all of it in order. */
 export class Stage {
@@ -31,12 +39,14 @@ export class Stage {
     return this.keep(await startWorld(options));
   }
 
-  /** The real service, on a PostgreSQL that goes with it. */
-  async startService(env: Environment): Promise<Service> {
+  /** The real service, on a PostgreSQL that goes with it. `config` is its xrelay.yaml. */
+  async startService(env: Environment, config?: object): Promise<Service> {
     const dataDir = await mkdtemp(join(tmpdir(), 'xrelay-demo-'));
     this.keep({ stop: () => rm(dataDir, { recursive: true, force: true, maxRetries: 5 }) });
+    const file = config && { CONFIG_FILE: join(dataDir, 'xrelay.yaml') };
+    if (file) await writeFile(file.CONFIG_FILE, JSON.stringify(config));
     const intervals = { POLL_CYCLE_INTERVAL_MS: '200', SUBMITTER_POLL_INTERVAL_MS: '200' };
-    const service = this.keep(await spawnService({ ...intervals, ...env, DATA_DIR: dataDir }));
+    const service = this.keep(await spawnService({ ...intervals, ...env, ...file, DATA_DIR: dataDir }));
     this.service = service;
     await Promise.race([service.ready(), this.interrupted]);
     this.signal.throwIfAborted();

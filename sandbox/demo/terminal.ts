@@ -13,6 +13,10 @@ export function print(line = ''): void {
 
 export const mark = (ok: boolean): string => (ok ? green('✓') : red('✗'));
 
+export function started(name: string, url: string, role: string): void {
+  print(`  ${mark(true)} ${name.padEnd(9)} ${url}  ${dim(role)}`);
+}
+
 export const shorten = (hash: string): string => `${hash.slice(0, 10)}…${hash.slice(-6)}`;
 
 export function formatUsdc(amount: bigint): string {

@@ -16,9 +16,9 @@ export const commands: Commands = {
   status: async (hash) => (await import('./cli/status.js')).status(hash),
   report: async (period) => (await import('./cli/report.js')).report(period),
 
-  async demo() {
+  async demo(name) {
     const { runDemo } = (await importSandbox('demo/main.js')) as { runDemo: Commands['demo'] };
-    return runDemo();
+    return runDemo(name);
   },
 
   async serveDemo(options) {

@@ -106,9 +106,10 @@ describe('starting and stopping', () => {
     expect(await second.service.stop()).toBe(0);
   });
 
-  test('the demo ends by itself with all three outcomes', async () => {
+  test('the demo ends by itself with all three outcomes, and a burn that nobody posted', async () => {
     const { stdout } = await promisify(execFile)(process.execPath, ['dist/main.js', 'demo']);
     for (const outcome of ['forwarded', 'fallback', 'operator_routed']) expect(stdout).toContain(`✓ ${outcome}`);
+    expect(stdout).toMatch(/that nobody posts\n.*\n.*no POST[^]*confirmed +forwarded/);
   });
 });
 

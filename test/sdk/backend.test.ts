@@ -84,6 +84,8 @@ describe('demo --serve', () => {
     [['--serve', '--router', 'v4'], 'forwarded, spec, relay-fee'],
     [['--serve', '--port', '70000'], 'Expected a port'],
     [['--fallback'], 'needs --serve'],
+    [['wormhole'], 'cctp, hyperlane'],
+    [['hyperlane', '--serve'], 'has no --serve'],
   ])('refuses %j', async (args, message) => {
     const failure = { code: 1, stderr: expect.stringContaining(message) };
     await expect(run(process.execPath, [join(ROOT, 'dist/main.js'), 'demo', ...args])).rejects.toMatchObject(failure);

@@ -1,5 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { ROUTER_VARIANTS } from '../../domain/cctp/forward-params.js';
+
+export const DEMO_NAMES = ['cctp', 'hyperlane'] as const;
+export type DemoName = (typeof DEMO_NAMES)[number];
 
 /** The flags of `demo --serve` by their camel-case names. The sandbox, which is built apart, gives them their types. */
 export type BackendOptions = Record<string, unknown>;
@@ -13,6 +16,7 @@ const seconds = (min: number, max: number) => numberIn(/^\d*\.?\d+$/, min, max, 
 
 export function addDemoOptions(command: Command): Command {
   return command
+    .addArgument(new Argument('[name]', 'which demo').choices(DEMO_NAMES).default('cctp'))
     .option('--serve', 'instead, stay up as a backend to develop a front end against')
     .optionsGroup('With --serve:')
     .addOption(new Option('--router <variant>', "the router's ABI").choices(ROUTER_VARIANTS).default('forwarded'))
@@ -33,8 +37,9 @@ export function addDemoOptions(command: Command): Command {
 }
 
 /** Null without `--serve`, where its flags are refused rather than ignored. */
-export function backendOptions(command: Command): BackendOptions | null {
+export function backendOptions(name: DemoName, command: Command): BackendOptions | null {
   const { serve, ...options } = command.opts<BackendOptions>();
+  if (serve && name !== 'cctp') command.error(`error: the ${name} demo has no --serve`);
   if (serve) return options;
   const stray = command.options.find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
   if (stray) command.error(`error: option '${stray.flags}' needs --serve`);

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { Period } from '../../application/report.js';
 import { VERSION } from '../version.js';
 import type { DecodeOptions } from './decode.js';
-import { addDemoOptions, backendOptions, type BackendOptions } from './demo-options.js';
+import { addDemoOptions, backendOptions, type BackendOptions, type DemoName } from './demo-options.js';
 import { readTime } from './read-time.js';
 
 /** Each resolves to its exit code. */
@@ -12,7 +12,7 @@ export interface Commands {
   migrate(): Promise<number>;
   status(hash: string): Promise<number>;
   report(period: Period): Promise<number>;
-  demo(): Promise<number>;
+  demo(name: DemoName): Promise<number>;
   serveDemo(options: BackendOptions): Promise<number>;
   decode(hex: string, options: DecodeOptions): Promise<number>;
 }
@@ -30,10 +30,10 @@ export async function runProgram(argv: string[], commands: Commands): Promise<nu
     .description('run the service, configured by environment variables and ./.env')
     .action(() => exitWith(commands.serve()));
   addDemoOptions(program.command('demo'))
-    .description('relay three burns on local chains, and check the result on chain')
-    .action((_options, command: Command) => {
-      const backend = backendOptions(command);
-      return exitWith(backend ? commands.serveDemo(backend) : commands.demo());
+    .description('run the service on local chains, and check what it does against them')
+    .action((name: DemoName, _options, command: Command) => {
+      const backend = backendOptions(name, command);
+      return exitWith(backend ? commands.serveDemo(backend) : commands.demo(name));
     });
   program
     .command('doctor')

@@ -1,8 +1,8 @@
-import { ROUTERS } from '../addresses.js';
-import type { Transfer, World } from '../world.js';
+import { ROUTERS } from '../../addresses.js';
+import type { Transfer, World } from '../../world.js';
 import type { Job } from './follow.js';
 import type { Story } from './stories.js';
-import { bold, formatUsdc, mark, print, red, shorten } from './terminal.js';
+import { bold, formatUsdc, mark, print, red, shorten } from '../terminal.js';
 
 export interface Result {
   story: Story;
@@ -33,9 +33,10 @@ export async function judge(world: World, results: Result[]): Promise<boolean> {
 
   print();
   print(bold('Balances, read from Ethereum'));
-  const holders = results.map(({ story }) => ({ ...story.holder, expected: story.burn.amount }));
-  const router = { name: 'router', address: ROUTERS[world.router], expected: 0n };
-  for (const { name, address, expected } of [...holders, router]) {
+  const holders = new Map(results.map(({ story: { holder } }) => [holder.address, holder.name]));
+  for (const [address, name] of holders.set(ROUTERS[world.router], 'router')) {
+    const theirs = results.filter(({ story }) => story.holder.address === address);
+    const expected = theirs.reduce((sum, { story }) => sum + story.burn.amount, 0n);
     const balance = await world.audit.usdcBalance(address);
     check(balance === expected, name, formatUsdc(balance).padStart(13), `expected ${formatUsdc(expected)}`);
   }
