@@ -3,7 +3,10 @@ import { configFile } from '#dist/infrastructure/config/file-schema.js';
 
 /** For editors. They see YAML's numbers and booleans where the service reads text, and any value may be a ${VAR}. */
 export function configFileSchema() {
-  const override = ({ jsonSchema, path }) => {
+  const override = ({ zodSchema, jsonSchema, path }) => {
+    // Zod takes any preprocessed key, such as `rpc`, for an optional one.
+    const required = Object.entries(zodSchema.shape ?? {}).filter(([, value]) => !value.safeParse(undefined).success);
+    if (required.length > 0) jsonSchema.required = required.map(([key]) => key);
     if (jsonSchema.type === 'string' && path.at(-1) !== 'propertyNames')
       jsonSchema.type = ['string', 'number', 'boolean'];
   };

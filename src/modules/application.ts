@@ -24,7 +24,13 @@ export class AppModule {
       ...when(on.cctp, CctpModule),
       ...when(on.hyperlane, HyperlaneModule),
     ];
-    const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), ...when(on.chains, 'chains'), 'admin-log'];
+    const tabs = [
+      ...when(on.cctp, 'cctp'),
+      ...when(sends, 'sending'),
+      ...when(on.chains, 'chains'),
+      ...when(on.hyperlane, 'hyperlane'),
+      'admin-log',
+    ];
     const page = ConsoleModule.on({ admin: on.admin, lanes: tabs });
     return {
       module: AppModule,

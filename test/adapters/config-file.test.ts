@@ -190,6 +190,7 @@ describe('xrelay.schema.json', () => {
     ['merkleTreeHook', 'merkleHook'],
     ['    chainId: 8453\n', ''],
     ['chainId: 8453', 'chainId: base'],
+    ['  relayKeys: ${INTEROP_RELAY_KEYS}\n', ''],
     ['chainId: 8453', 'chainId: 1.5'],
     ['finality: finalized', 'finality: safe'],
     [MAILBOX, '"0x12"'],

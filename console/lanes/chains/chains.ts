@@ -31,6 +31,12 @@ function progress({ history, name }: Chain): Child {
   return over([bar, ` ${Math.floor(done * 100)}%`], [`${plural(blocksLeft, 'block')} left`, time]);
 }
 
+const ACTION = {
+  title: 'Action',
+  end: true,
+  cell: (chain: Chain) => (chain.halted === null ? muted('–') : rewindButton(chain)),
+};
+
 export const chainTable = (chains: Chain[]): HTMLElement =>
   table({
     rows: chains,
@@ -41,7 +47,7 @@ export const chainTable = (chains: Chain[]): HTMLElement =>
         title: 'Chain',
         cell: ({ name, chainId, lanes }) => over(h('strong', {}, name), [chainId, ...lanes].join(' · ')),
       },
-      { title: 'Status', cell: (chain) => [statusBadge(chain), ' ', chain.halted !== null && rewindButton(chain)] },
+      { title: 'Status', cell: statusBadge },
       { title: 'History', cell: progress },
       { title: 'Head', end: true, cell: ({ rpcTipHeight }) => figure(rpcTipHeight) },
       {
@@ -55,5 +61,6 @@ export const chainTable = (chains: Chain[]): HTMLElement =>
         end: true,
         cell: ({ lagBlocks }) => (lagBlocks === null ? muted('–') : plural(lagBlocks, 'block')),
       },
+      ...(chains.some(({ halted }) => halted !== null) ? [ACTION] : []),
     ],
   });

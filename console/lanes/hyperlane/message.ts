@@ -1,0 +1,56 @@
+import { read } from '../../kit/api.js';
+import type { Child } from '../../kit/dom.js';
+import { hash } from '../../kit/explorer.js';
+import { count, plural } from '../../kit/format.js';
+import type { Chain, ChainPage, HyperlaneMessage } from '../../kit/types.js';
+import { badge, card, columns, facts, heading, muted, notice } from '../../kit/widgets.js';
+import { history } from './history.js';
+import { deliveryBadge, domainName } from './labels.js';
+
+type State = NonNullable<HyperlaneMessage['state']>;
+
+const BODY_BYTES_SHOWN = 256;
+
+const whole = (value: string) => hash(value, { whole: true });
+
+function bodyOf(body: string): Child {
+  const bytes = body.length / 2 - 1;
+  if (bytes === 0) return muted('Empty');
+  const rest = bytes - BODY_BYTES_SHOWN;
+  return [whole(body.slice(0, 2 + 2 * BODY_BYTES_SHOWN)), rest > 0 && muted(` and ${plural(rest, 'more byte')}`)];
+}
+
+const details = ({ origin, destination, nonce, sender, recipient, body, payments }: State) =>
+  facts({
+    From: domainName(origin.name, origin.domain),
+    To: domainName(destination.name, destination.domain),
+    Nonce: count(nonce),
+    Sender: whole(sender),
+    Recipient: whole(recipient),
+    Paid: `${count(BigInt(payments.totalPayment))} wei in ${plural(payments.count, 'payment')}`,
+    'Gas bought': count(BigInt(payments.totalGasAmount)),
+    Body: bodyOf(body),
+  });
+
+function caveat(state: State | null, chains: Chain[]): Child {
+  if (state === null) return notice('warn', 'Its dispatch was orphaned, or is in a block that has not been indexed.');
+  const isWatched = state.delivery !== null || chains.some(({ chainId }) => chainId === state.destination.chainId);
+  return !isWatched && notice('plain', 'Its destination is not followed, so a delivery would not show here.');
+}
+
+export async function messageView(text: string): Promise<Child> {
+  const [{ id, state, history: entries, reorgs }, { items: chains }] = await Promise.all([
+    read<HyperlaneMessage>(`hyperlane/messages/${encodeURIComponent(text)}`),
+    read<ChainPage>('chains'),
+  ]);
+  const known = state ?? reorgs.findLast(({ before }) => before)?.before;
+  const status = state ? deliveryBadge(state.status === 'delivered') : badge('warn', 'No dispatch');
+  return [
+    heading(['Message ', status], whole(id)),
+    caveat(state, chains),
+    columns(
+      known && card(state ? 'Message' : 'Before the reorg', null, details(known)),
+      card('History', null, history(entries, chains)),
+    ),
+  ];
+}
