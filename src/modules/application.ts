@@ -26,7 +26,13 @@ export class AppModule {
       ...when(on.hyperlane, HyperlaneModule),
       ...when(on.interop, InteropModule),
     ];
-    const tabs = [...when(on.cctp, 'cctp'), ...when(sends, 'sending'), ...when(on.chains, 'chains'), 'admin-log'];
+    const tabs = [
+      ...when(on.cctp, 'cctp'),
+      ...when(sends, 'sending'),
+      ...when(on.chains, 'chains'),
+      ...when(on.hyperlane, 'hyperlane'),
+      'admin-log',
+    ];
     const page = ConsoleModule.on({ admin: on.admin, lanes: tabs });
     return {
       module: AppModule,

@@ -1,7 +1,9 @@
 import { Misconfigured } from '../application/errors.js';
+import type { Finding } from '../application/finding.js';
 import { Recent } from '../application/recent.js';
 import type { Bases } from '../application/sending/bases.js';
 import type { SenderContext, WalletPool } from '../application/sending/context.js';
+import { diagnoseSender } from '../application/sending/diagnose-sender.js';
 import { publishSenderGauges } from '../application/sending/gauges.js';
 import { senderLoop } from '../application/sending/intents.js';
 import { senderMetrics } from '../application/sending/metrics.js';
@@ -87,6 +89,12 @@ export class ChainSender {
       lease: { name: `${name}:${wallets}`, handoverMs: 0 },
       work: new Sender(context),
     };
+  }
+
+  /** On a chain of its own, so that the first relay does not go by what was cached at the start. */
+  async diagnose(): Promise<Finding[]> {
+    const chain = new EvmChain(this.rpc, this.access.finality);
+    return diagnoseSender(await new ReadWallets({ ...this.context, chain }, this.ledger).run());
   }
 
   /** Throws Misconfigured for the wrong chain, and Unavailable if no endpoint answers. */

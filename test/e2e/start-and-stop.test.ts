@@ -106,9 +106,10 @@ describe('starting and stopping', () => {
     expect(await second.service.stop()).toBe(0);
   });
 
-  test('the demo ends by itself with all three outcomes', async () => {
+  test('the demo ends by itself with all three outcomes, and a burn that nobody posted', async () => {
     const { stdout } = await promisify(execFile)(process.execPath, ['dist/main.js', 'demo']);
     for (const outcome of ['forwarded', 'fallback', 'operator_routed']) expect(stdout).toContain(`✓ ${outcome}`);
+    expect(stdout).toMatch(/that nobody posts\n.*\n.*no POST[^]*confirmed +forwarded/);
   });
 });
 
@@ -121,7 +122,7 @@ test('warns at the start of settings that would cost money later', async () => {
     'RELAY_FEE: the forwarded router pays no fee',
     `TOKEN_MESSENGER_ADDRESS: ${nobody} has no code`,
     `Chain 1, wallet ${world.relayer.address}: low on gas`,
-    'There is no file at DB_PATH',
+    'There is no database at DB_PATH',
   ];
   await expect.poll(lines).toEqual(expect.arrayContaining(warnings.map((text) => expect.stringContaining(text))));
 });

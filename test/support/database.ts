@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { inject, onTestFinished } from 'vitest';
-import { Database } from '../../src/infrastructure/postgres/database.js';
 import { ENTITIES } from '../../src/infrastructure/postgres/entities.js';
+import { Database } from '../../src/infrastructure/postgres/database.js';
+import { atEnd } from './lifetime.js';
 
 export const silentLog = { info() {}, warn() {}, error() {} };
 
@@ -40,6 +41,6 @@ export async function openDatabase(url?: string) {
 /** A folder that is removed when the test ends. */
 export async function tempFolder() {
   const folder = await mkdtemp(join(tmpdir(), 'xrelay-test-'));
-  onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  atEnd(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
