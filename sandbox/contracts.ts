@@ -13,7 +13,10 @@ export type ContractName =
   | 'ForwardedRouter'
   | 'SpecRouter'
   | 'RelayFeeRouter'
+  | 'Drippie'
   | 'GasTank'
+  | 'InteropInbox'
+  | 'InteropMessenger'
   | 'InteropTarget';
 
 interface Artifact {

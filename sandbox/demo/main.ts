@@ -1,11 +1,12 @@
 import { cctpDemo } from './cctp/play.js';
 import { hyperlaneDemo } from './hyperlane/play.js';
+import { interopDemo } from './interop/play.js';
 import { type Demo, Stage } from './stage.js';
 import { bold, dim, green, print, red } from './terminal.js';
 
 const INTERRUPTED = 130;
 
-const DEMOS = { cctp: cctpDemo, hyperlane: hyperlaneDemo } satisfies Record<string, Demo>;
+const DEMOS = { cctp: cctpDemo, hyperlane: hyperlaneDemo, interop: interopDemo } satisfies Record<string, Demo>;
 
 /** Plays one demo with the real service in a local world. Resolves to the exit code. */
 export async function runDemo(name: keyof typeof DEMOS): Promise<number> {
