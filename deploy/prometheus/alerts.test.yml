@@ -174,16 +174,18 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, job: xrelay, chain_id: '1', wallet: '0xA' }
             exp_annotations:
-              summary: Wallet 0xA holds under 0.1 ETH
+              summary: Wallet 0xA holds under 0.1 ETH on chain 1
               runbook_url: docs/runbook.md#xrelaywalletlow
 
-  - name: two replicas see one wallet, and both spend it
+  - name: two replicas see one wallet, and both spend it, beside a rich wallet of another lane
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="10", wallet="0xB", pool="interop-relay"}
+        values: 90000x180
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="1", wallet="0xA", pool="cctp"}
         values: 200x180
-      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="b", chain_id="1", wallet="0xA"}
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="b", chain_id="1", wallet="0xA", pool="cctp"}
         values: 200x180
       - series: xrelay_relays_total{job="xrelay", instance="a", outcome="forwarded"}
         values: 0+1x180
@@ -217,7 +219,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+      - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="1", wallet="0xA", pool="cctp"}
         values: 1x90
       - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="mining"}
         values: 50x30 60+60x60
@@ -443,3 +445,163 @@ tests:
     promql_expr_test:
       - { eval_time: 18m, expr: *firing, exp_samples: [] }
       - { eval_time: 25m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayReorgRecoverySlow"}', value: 1 }] }
+
+  - name: no interop wallet can pay, with CCTP off
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="funds"}
+        values: 1x2 0 1x60
+      - series: xrelay_interop_queue_depth{job="xrelay", instance="a", queue="relay"}
+        values: 1x60
+    promql_expr_test:
+      - { eval_time: 4m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropBlocked"}', value: 1 }] }
+
+  - name: interop sending is left paused
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="paused"}
+        values: 3x60
+      - series: xrelay_interop_queue_depth{job="xrelay", instance="a", queue="relay"}
+        values: 3x60
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropHeld"}', value: 1 }] }
+
+  - name: a gas tank stays short, with children behind its message
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="tank_funds"}
+        values: 1x90
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="order"}
+        values: 4x90
+      - series: xrelay_interop_queue_depth{job="xrelay", instance="a", queue="relay"}
+        values: 5x90
+    promql_expr_test:
+      - { eval_time: 55m, expr: *firing, exp_samples: [] }
+      - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropTankShort"}', value: 1 }] }
+
+  - name: unpaid messages wait on two replicas, and a busy queue stops draining
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="sponsorship"}
+        values: 900x90
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="authorization"}
+        values: 6x90
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="b", reason="authorization"}
+        values: 6x90
+      - series: xrelay_interop_queue_depth{job="xrelay", instance="a", queue="relay"}
+        values: 10x90
+      - series: xrelay_interop_relays_total{job="xrelay", instance="a", result="relayed"}
+        values: 0+5x40 200x50
+    promql_expr_test:
+      - { eval_time: 55m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 65m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayInteropQueueStalled"}', value: 1 }],
+        }
+
+  - name: an interop wallet is stuck while a CCTP relay waits for its confirmations
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="10", wallet="0xB", pool="interop-relay"}
+        values: 1x10 0 1x40
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="mining"}
+        values: 700x60
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 30m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayInteropTransactionStuck"}', value: 1 }],
+        }
+
+  - name: a third of the interop relays are slow, then all
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_relay_seconds_bucket{job="xrelay", instance="a", le="20"}
+        values: 0+20x40 800x50
+      - series: xrelay_interop_relay_seconds_bucket{job="xrelay", instance="a", le="60"}
+        values: 0+30x90
+      - series: xrelay_interop_relay_seconds_bucket{job="xrelay", instance="a", le="+Inf"}
+        values: 0+30x90
+    promql_expr_test:
+      - { eval_time: 45m, expr: *firing, exp_samples: [] }
+      - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropRelaysSlow"}', value: 1 }] }
+
+  - name: interop messages expire and are cancelled, then one fails
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_relays_total{job="xrelay", instance="a", result="expired"}
+        values: 0+1x60
+      - series: xrelay_interop_relays_total{job="xrelay", instance="a", result="cancelled"}
+        values: 0+1x60
+      - series: xrelay_interop_relays_total{job="xrelay", instance="a", result="failed"}
+        values: 0x30 1x30
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropRelayFailed"}', value: 1 }] }
+
+  - name: refunds are claimed, then one fails
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_refunds_total{job="xrelay", instance="a", result="claimed"}
+        values: 0+9x60
+      - series: xrelay_interop_refunds_total{job="xrelay", instance="a", result="failed"}
+        values: 0x30 1x30
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 35m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayInteropRefundFailed"}', value: 1 }],
+        }
+
+  - name: a busy refund queue stops draining
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_queue_depth{job="xrelay", instance="a", queue="refund"}
+        values: 8x90
+      - series: xrelay_interop_refunds_total{job="xrelay", instance="a", result="claimed"}
+        values: 0+5x40 200x50
+    promql_expr_test:
+      - { eval_time: 65m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 80m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayInteropRefundsStalled"}', value: 1 }],
+        }
+
+  - name: one chain's Drippie runs low
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_drippie_balance_eth{job="xrelay", instance="a", chain_id="10"}
+        values: 2x20 0.6x20
+      - series: xrelay_interop_drippie_balance_eth{job="xrelay", instance="b", chain_id="10"}
+        values: 2x20 0.6x20
+      - series: xrelay_interop_drippie_balance_eth{job="xrelay", instance="a", chain_id="130"}
+        values: 9x40
+    promql_expr_test:
+      - { eval_time: 22m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDrippieLow"}', value: 1 }] }
+
+  - name: a drip loses a race, and later all fail
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_drips_total{job="xrelay", instance="a", chain_id="10", result="failed"}
+        values: 0x10 1x20 2+1x20
+    promql_expr_test:
+      - { eval_time: 30m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDripsFailing"}', value: 1 }] }

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { startInteropChain, startRelayer } from '../e2e/interop/support.js';
 import { startChain, startFollowing } from '../support/chains.js';
+import { deployDrippie } from '../support/interop-contracts.js';
 import { startRig } from '../support/rig.js';
 import { queries, readText } from './assets.js';
 
@@ -17,6 +19,13 @@ const SCRAPES = [
     const contracts = { domain: 1000, mailbox: `0x${'11'.repeat(20)}` };
     const { api } = await startFollowing({ chains: { one: { ...entry, hyperlane: contracts } } });
     await expect.poll(() => metricsOf(api.url)).toContain('indexer_tip_lag_blocks{');
+    return metricsOf(api.url);
+  },
+  async function interop() {
+    const chain = await startInteropChain(901);
+    const { address: drippie } = await deployDrippie(chain.anvil);
+    const { api } = await startRelayer([{ ...chain, entry: { ...chain.entry, interop: { drippie } } }]);
+    await expect.poll(() => metricsOf(api.url)).toContain('xrelay_interop_drippie_balance_eth{');
     return metricsOf(api.url);
   },
 ];
@@ -74,8 +83,7 @@ test('a misspelt metric, label or value is noticed', () => {
 });
 
 test('the dashboard, the alerts and the manual agree with what the service exports', async () => {
-  let scrape = '';
-  for (const start of SCRAPES) scrape += await start();
+  const scrape = (await Promise.all(SCRAPES.map((start) => start()))).join('');
   const ours = matches(scrape, /^# TYPE ((?:xrelay|indexer)_\w+) (\w+)/gm);
 
   expect(queries.flatMap((query) => absentFrom(scrape, query).map((what) => `${query.owner}: ${what}`))).toEqual([]);

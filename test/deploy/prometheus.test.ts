@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { WAIT_CODES } from '../../src/domain/cctp/wait-codes.js';
+import { INTEROP_WAITS } from '../../src/domain/interop/message.js';
 import { tempFolder } from '../support/database.js';
 import { alerts, ALERTS_FILE, dashboard, panels, queries, readText, readYaml } from './assets.js';
 import { tool } from './tools.js';
@@ -37,10 +38,14 @@ describe('the alerts', () => {
     }
   });
 
-  test('watch every wait but that of dust', () => {
-    const watched = alerts.flatMap(({ expr }) => [...expr.matchAll(/reason=~?"(.+?)"/g)]);
+  test.each([
+    ['CCTP', WAIT_CODES, ['below_minimum']],
+    ['interop', INTEROP_WAITS, ['sponsorship', 'authorization', 'order', 'retry']],
+  ])('watch every %s wait but those that are by design', (lane, codes, unwatched) => {
+    const own = alerts.filter(({ expr }) => expr.includes('xrelay_interop_') === (lane === 'interop'));
+    const watched = own.flatMap(({ expr }) => [...expr.matchAll(/reason=~?"(.+?)"/g)]);
     const reasons = watched.flatMap(([, list]) => list.split('|'));
-    expect(Object.keys(WAIT_CODES).filter((code) => !reasons.includes(code))).toEqual(['below_minimum']);
+    expect(Object.keys(codes).filter((code) => !reasons.includes(code))).toEqual(unwatched);
   });
 });
 

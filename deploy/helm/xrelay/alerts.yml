@@ -89,19 +89,20 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: Wallet {{ $labels.wallet }} holds under 0.1 ETH
+          summary: Wallet {{ $labels.wallet }} holds under 0.1 ETH on chain {{ $labels.chain_id }}
           runbook_url: docs/runbook.md#xrelaywalletlow
 
+      # Another lane's wallets cannot pay for these relays.
       - alert: XrelayRunwayShort
         expr: |
           sum by (job) (
-            max by (job, chain_id, wallet) (xrelay_wallet_relays_remaining{job="xrelay"})
+            max by (job, chain_id, wallet) (xrelay_wallet_relays_remaining{job="xrelay", pool="cctp"})
             unless max by (job, chain_id, wallet) (xrelay_wallet_draining{job="xrelay"}) == 1
           ) < sum by (job) (increase(xrelay_relays_total{job="xrelay", outcome!~"failed|cancelled"}[6h]))
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: The wallets pay for {{ $value }} more relays, fewer than the last six hours had
+          summary: The CCTP wallets pay for {{ $value }} more relays, fewer than the last six hours had
           runbook_url: docs/runbook.md#xrelayrunwayshort
 
       # These go by presence and not by age, since one failed pass gives every wait another reason for a moment.
@@ -124,7 +125,7 @@ groups:
       # Either half alone can be normal: a busy wallet often has a slow nonce, and "mining" includes CONFIRMATIONS.
       - alert: XrelayTransactionStuck
         expr: |
-          max by (job, chain_id, wallet) (xrelay_wallet_stuck_nonces{job="xrelay"}) > 0
+          max by (job, chain_id, wallet) (xrelay_wallet_stuck_nonces{job="xrelay", pool!~"interop-relay|interop-claim"}) > 0
           and on (job) max by (job) (xrelay_oldest_wait_seconds{job="xrelay", reason="mining"}) > 600
         for: 5m
         labels: { severity: critical }
@@ -284,3 +285,101 @@ groups:
         annotations:
           summary: Reorgs on {{ $labels.chain }} take over 15 seconds to mend
           runbook_url: docs/runbook.md#xrelayreorgrecoveryslow
+
+  # Anyone can send a message that nobody pays for, so its wait (sponsorship, authorization) and its expiry raise nothing.
+  - name: xrelay-interop
+    rules:
+      - alert: XrelayInteropBlocked
+        expr: max by (job, reason) (max_over_time(xrelay_interop_waiting_messages{job="xrelay", reason=~"funds|node_unavailable|signer_unavailable"}[2m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Interop messages are waiting for {{ $labels.reason }}
+          runbook_url: docs/runbook.md#xrelayinteropblocked
+
+      - alert: XrelayInteropHeld
+        expr: max by (job, reason) (max_over_time(xrelay_interop_waiting_messages{job="xrelay", reason=~"paused|fee_cap"}[2m])) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Interop messages are held for {{ $labels.reason }}
+          runbook_url: docs/runbook.md#xrelayinteropheld
+
+      # Only "info", because a stranger's empty account can cause it.
+      - alert: XrelayInteropTankShort
+        expr: max by (job) (max_over_time(xrelay_interop_waiting_messages{job="xrelay", reason="tank_funds"}[2m])) > 0
+        for: 1h
+        labels: { severity: info }
+        annotations:
+          summary: Interop messages are waiting for a deposit to a gas tank
+          runbook_url: docs/runbook.md#xrelayinteroptankshort
+
+      # What is left of the queue without the messages that have a reason to wait. The depth leaves out sponsorship itself.
+      - alert: XrelayInteropQueueStalled
+        expr: |
+          max by (job) (xrelay_interop_queue_depth{job="xrelay", queue="relay"})
+          - sum by (job) (max by (job, reason) (xrelay_interop_waiting_messages{job="xrelay", reason!="sponsorship"})) > 0
+          unless sum by (job) (increase(xrelay_interop_relays_total{job="xrelay", result=~"relayed|relayed_by_other"}[5m])) > 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $value }} interop messages are ready, and none is being relayed'
+          runbook_url: docs/runbook.md#xrelayinteropqueuestalled
+
+      # Such a wallet takes no new work, so being busy cannot keep it stuck.
+      - alert: XrelayInteropTransactionStuck
+        expr: max by (job, chain_id, wallet) (xrelay_wallet_stuck_nonces{job="xrelay", pool=~"interop-relay|interop-claim"}) > 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: Wallet {{ $labels.wallet }} has transactions that chain {{ $labels.chain_id }} is not mining
+          runbook_url: docs/runbook.md#xrelayinteroptransactionstuck
+
+      # The median, because the time includes a provider's delay in authorizing.
+      - alert: XrelayInteropRelaysSlow
+        expr: histogram_quantile(0.5, sum by (job, le) (rate(xrelay_interop_relay_seconds_bucket{job="xrelay"}[10m]))) > 20
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Half of the interop relays take over {{ $value | humanizeDuration }}
+          runbook_url: docs/runbook.md#xrelayinteroprelaysslow
+
+      - alert: XrelayInteropRelayFailed
+        expr: sum by (job) (increase(xrelay_interop_relays_total{job="xrelay", result="failed"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: An interop message has used up its tries in the last hour
+          runbook_url: docs/runbook.md#xrelayinteroprelayfailed
+
+      - alert: XrelayInteropRefundFailed
+        expr: sum by (job) (increase(xrelay_interop_refunds_total{job="xrelay", result="failed"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A gas refund has failed in the last hour
+          runbook_url: docs/runbook.md#xrelayinteroprefundfailed
+
+      - alert: XrelayInteropRefundsStalled
+        expr: |
+          max by (job) (xrelay_interop_queue_depth{job="xrelay", queue="refund"}) > 0
+          unless sum by (job) (increase(xrelay_interop_refunds_total{job="xrelay"}[5m])) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value }} gas refunds are pending, and none is being claimed'
+          runbook_url: docs/runbook.md#xrelayinteroprefundsstalled
+
+      - alert: XrelayDrippieLow
+        expr: max by (job, chain_id) (xrelay_interop_drippie_balance_eth{job="xrelay"}) < 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The Drippie on chain {{ $labels.chain_id }} holds under 1 ETH
+          runbook_url: docs/runbook.md#xrelaydrippielow
+
+      # Anyone may run a drip, so one failure can be a lost race.
+      - alert: XrelayDripsFailing
+        expr: sum by (job, chain_id) (increase(xrelay_interop_drips_total{job="xrelay", result="failed"}[1h])) > 2.5
+        labels: { severity: warning }
+        annotations:
+          summary: Drips keep failing on chain {{ $labels.chain_id }}
+          runbook_url: docs/runbook.md#xrelaydripsfailing

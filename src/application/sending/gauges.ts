@@ -10,13 +10,12 @@ export function publishSenderGauges(meter: Meter, read: () => Promise<SenderStat
       return value === null ? [] : [{ labels: { chain_id: String(status.chainId) }, value }];
     });
   const perWallet = (name: string, help: string, valueOf: (wallet: WalletStatus) => number | null) =>
-    meter.gauge(name, help, ['chain_id', 'wallet'], async () => {
+    meter.gauge(name, help, ['chain_id', 'wallet', 'pool'], async () => {
       const { chainId, wallets } = await read();
       return wallets.flatMap((wallet) => {
         const value = valueOf(wallet);
-        return value === null
-          ? []
-          : { labels: { chain_id: String(chainId), wallet: checksummed(wallet.address) }, value };
+        const labels = { chain_id: String(chainId), wallet: checksummed(wallet.address), pool: wallet.pool ?? 'none' };
+        return value === null ? [] : { labels, value };
       });
     });
 

@@ -105,7 +105,7 @@ describe('metrics and probes', () => {
     const [dust, stuck] = [world.fabricate({ amount: 1n }), world.fabricate()];
     for (const burn of [dust, stuck]) await api.post(burn);
 
-    const wallet = `{chain_id="1",wallet="${world.relayer.address}"}`;
+    const wallet = `{chain_id="1",wallet="${world.relayer.address}",pool="cctp"}`;
     await expect
       .poll(() => scrape(api.url))
       .toMatchObject({
