@@ -58,6 +58,18 @@ export function button(label: string, press: () => unknown, kind: 'primary' | 'd
   return on('click', h('button', { type: 'button', class: kind, 'data-key': label }, label), press);
 }
 
+/** Links of which one is current. Their ids keep the focus on one across the move. */
+export function chips(name: string, choices: { label: string; href: string; current: boolean }[]) {
+  const links = choices.map(({ label, href, current }) =>
+    h(
+      'a',
+      { id: `${name} ${label}`.toLowerCase().replaceAll(' ', '-'), href, 'aria-current': current && 'true' },
+      label,
+    ),
+  );
+  return h('nav', { class: 'chips', 'aria-label': name }, links);
+}
+
 /** Goes to the tab, with the text as `q`. The `/` key focuses it. */
 export function searchBox(tab: string, label: string, placeholder: string, value: string | null = null) {
   const attributes = { id: 'search', name: 'q', type: 'search', maxlength: 200, autocomplete: 'off' };

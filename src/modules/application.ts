@@ -28,6 +28,7 @@ export class AppModule {
     ];
     const tabs = [
       ...when(on.cctp, 'cctp'),
+      ...when(on.interop, 'interop'),
       ...when(sends, 'sending'),
       ...when(on.chains, 'chains'),
       ...when(on.hyperlane, 'hyperlane'),

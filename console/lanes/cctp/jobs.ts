@@ -4,7 +4,7 @@ import { age, shorten, usdc, words } from '../../kit/format.js';
 import { hrefOf } from '../../kit/route.js';
 import { table } from '../../kit/table.js';
 import type { JobListing, JobPage } from '../../kit/types.js';
-import { ago, card, heading, muted, pager, quoted, searchBox } from '../../kit/widgets.js';
+import { ago, card, chips, heading, muted, pager, quoted, searchBox } from '../../kit/widgets.js';
 import { sourceName } from './sources.js';
 import { OUTCOMES, STATUS_TONES, statusBadge } from './status.js';
 import { waitOf } from './waits.js';
@@ -15,13 +15,13 @@ type Filter = Record<'q' | 'status' | 'waitingFor', string | null>;
 export const jobSearch = (text: string | null = null) =>
   searchBox('jobs', 'Search jobs', 'Hash, nonce, sender or recipient', text);
 
-function chips(filter: Filter): HTMLElement {
-  const chip = (status: string | null) => {
-    const current = status === filter.status && filter.waitingFor === null;
-    const attributes = { id: `status-${status ?? 'all'}`, href: hrefOf('jobs', { q: filter.q, status }) };
-    return h('a', { ...attributes, 'aria-current': current && 'true' }, words(status ?? 'all'));
-  };
-  return h('nav', { class: 'chips', 'aria-label': 'Status' }, [null, ...Object.keys(STATUS_TONES)].map(chip));
+function statusChips(filter: Filter): HTMLElement {
+  const chip = (status: string | null) => ({
+    label: words(status ?? 'all'),
+    href: hrefOf('jobs', { q: filter.q, status }),
+    current: status === filter.status && filter.waitingFor === null,
+  });
+  return chips('Status', [null, ...Object.keys(STATUS_TONES)].map(chip));
 }
 
 function note({ waitingFor, outcome, error }: JobListing): Child {
@@ -60,6 +60,6 @@ export async function jobsView(query: URLSearchParams): Promise<Child> {
   return [
     heading('Jobs', 'One for each source transaction, newest first.', jobSearch(filter.q)),
     filter.waitingFor !== null && explainWait(filter.waitingFor),
-    card(filter.q ? 'Matches' : 'Recent', chips(filter), jobs, pager('jobs', page, nextCursor)),
+    card(filter.q ? 'Matches' : 'Recent', statusChips(filter), jobs, pager('jobs', page, nextCursor)),
   ];
 }

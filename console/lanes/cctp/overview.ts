@@ -2,14 +2,13 @@ import { read } from '../../kit/api.js';
 import { chart, legend } from '../../kit/chart.js';
 import { h, type Child } from '../../kit/dom.js';
 import { chainName, onChain } from '../../kit/explorer.js';
-import { age, count, duration, plural } from '../../kit/format.js';
+import { count, duration, plural } from '../../kit/format.js';
 import { hrefOf } from '../../kit/route.js';
 import type { Overview } from '../../kit/types.js';
-import { card, columns, empty, heading, muted, stats } from '../../kit/widgets.js';
+import { waitsCard } from '../../kit/waits.js';
+import { card, columns, heading, stats } from '../../kit/widgets.js';
 import { jobSearch } from './jobs.js';
 import { waitOf } from './waits.js';
-
-const URGENCY = ['bad', 'warn', 'busy'];
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
@@ -41,23 +40,15 @@ function summary({ jobs, waiting, activity, webhookBacklog }: Overview): HTMLEle
 }
 
 function waits({ waiting }: Overview): HTMLElement {
-  const rank = (code: string) => URGENCY.indexOf(waitOf(code).tone);
-  const rows = waiting
-    .toSorted((a, b) => rank(a.code) - rank(b.code))
-    .map(({ code, jobs, oldestSince }) => {
-      const { tone, title, cause, next } = waitOf(code);
-      const link = h(
-        'a',
-        { class: tone, href: hrefOf('jobs', { waitingFor: code }) },
-        h('span', { class: 'tally' }, count(jobs)),
-        h('span', {}, h('strong', {}, title), h('small', {}, muted(cause))),
-        h('span', { class: 'next' }, next),
-        h('span', { class: 'oldest' }, h('strong', {}, age(oldestSince)), h('small', {}, muted('oldest'))),
-      );
-      return h('li', { 'data-key': code }, link);
-    });
-  const list = rows.length > 0 ? h('ul', { class: 'waits' }, rows) : empty('Nothing is waiting.');
-  return card('Waiting', rows.length > 0 && 'Most urgent first', list);
+  return waitsCard(
+    waiting.map(({ code, jobs, oldestSince }) => ({
+      ...waitOf(code),
+      code,
+      size: jobs,
+      oldestSince,
+      href: hrefOf('jobs', { waitingFor: code }),
+    })),
+  );
 }
 
 function charts({ activity }: Overview): HTMLElement {

@@ -1,21 +1,10 @@
 import { h, type Child } from '../../kit/dom.js';
 import { age, dateTime } from '../../kit/format.js';
 import type { JobTimeline, WaitingFor } from '../../kit/types.js';
-import { quoted, type Tone } from '../../kit/widgets.js';
+import { callout, line, nextStep } from '../../kit/waits.js';
+import { quoted } from '../../kit/widgets.js';
 import { OUTCOMES } from './status.js';
 import { waitOf } from './waits.js';
-
-const line = (...content: Child[]) => h('p', {}, content);
-const nextStep = (text: string) => line(h('strong', {}, 'Next: '), text);
-
-function callout(tone: Tone, title: string, ...content: Child[]): HTMLElement {
-  return h(
-    'section',
-    { class: `callout ${tone}`, 'aria-label': 'Why', 'data-key': 'why' },
-    h('h2', {}, title),
-    content,
-  );
-}
 
 export function explainWait(code: string, waiting?: WaitingFor, error?: string | null): HTMLElement {
   const { tone, title, cause, next } = waitOf(code);

@@ -1,24 +1,15 @@
 import { read } from '../../kit/api.js';
 import type { Child } from '../../kit/dom.js';
-import { hash } from '../../kit/explorer.js';
+import { bytes, hash } from '../../kit/explorer.js';
 import { count, plural } from '../../kit/format.js';
 import type { Chain, ChainPage, HyperlaneMessage } from '../../kit/types.js';
-import { badge, card, columns, facts, heading, muted, notice } from '../../kit/widgets.js';
+import { badge, card, columns, facts, heading, notice } from '../../kit/widgets.js';
 import { history } from './history.js';
 import { deliveryBadge, domainName } from './labels.js';
 
 type State = NonNullable<HyperlaneMessage['state']>;
 
-const BODY_BYTES_SHOWN = 256;
-
 const whole = (value: string) => hash(value, { whole: true });
-
-function bodyOf(body: string): Child {
-  const bytes = body.length / 2 - 1;
-  if (bytes === 0) return muted('Empty');
-  const rest = bytes - BODY_BYTES_SHOWN;
-  return [whole(body.slice(0, 2 + 2 * BODY_BYTES_SHOWN)), rest > 0 && muted(` and ${plural(rest, 'more byte')}`)];
-}
 
 const details = ({ origin, destination, nonce, sender, recipient, body, payments }: State) =>
   facts({
@@ -29,7 +20,7 @@ const details = ({ origin, destination, nonce, sender, recipient, body, payments
     Recipient: whole(recipient),
     Paid: `${count(BigInt(payments.totalPayment))} wei in ${plural(payments.count, 'payment')}`,
     'Gas bought': count(BigInt(payments.totalGasAmount)),
-    Body: bodyOf(body),
+    Body: bytes(body),
   });
 
 function caveat(state: State | null, chains: Chain[]): Child {

@@ -1,58 +1,77 @@
 import { act, ask } from '../../kit/action.js';
 import { send } from '../../kit/api.js';
-import { h } from '../../kit/dom.js';
+import { h, type Child } from '../../kit/dom.js';
 import { shorten } from '../../kit/format.js';
+import { withQuery } from '../../kit/route.js';
 import type { SenderStatus, Wallet } from '../../kit/types.js';
 import { button } from '../../kit/widgets.js';
+import { hasSeveralChains, where } from './scope.js';
 
-const post = (path: string) => () => send('POST', `admin/${path}`);
+/** With no chain, it acts on all. */
+const post = (path: string, chainId: number | null) => () => send('POST', withQuery(`admin/${path}`, { chainId }));
 
-export function pauseButton({ paused }: SenderStatus): HTMLElement {
-  if (paused) return button('Resume sending', () => act({ run: post('resume'), done: 'Sending resumed.' }), 'primary');
+function pauseButton(paused: boolean, object: string, place: string, chainId: number | null): HTMLElement {
+  const resume = () => act({ run: post('resume', chainId), done: `Sending resumed${place}.` });
   const pause = () =>
     ask({
-      title: 'Pause sending?',
-      body: h('p', {}, 'No replica signs a new relay until you resume. Those in flight finish, and jobs still arrive.'),
+      title: `Pause sending${place}?`,
+      body: h(
+        'p',
+        {},
+        'No replica signs a new relay until you resume. Those in flight finish, and work still arrives.',
+      ),
       confirm: 'Pause',
       danger: true,
-      run: post('pause'),
-      done: 'Sending paused.',
+      run: post('pause', chainId),
+      done: `Sending paused${place}.`,
     });
-  return button('Pause sending', pause, 'danger');
+  return paused ? button(`Resume ${object}`, resume, 'primary') : button(`Pause ${object}`, pause, 'danger');
 }
 
-export function drainButton({ address, draining }: Wallet, { wallets }: SenderStatus): HTMLElement {
-  const path = `wallets/${address}`;
-  if (draining)
-    return button('Resume', () => act({ run: post(`${path}/resume`), done: 'The wallet takes work again.' }));
-  const isLast = !wallets.some((other) => other.address !== address && other.pool !== null && !other.draining);
+export function pauseButtons(sender: SenderStatus): Child {
+  const { paused, chainId } = sender;
+  const everywhere = (isPaused: boolean) => pauseButton(isPaused, 'all chains', ' on every chain', null);
+  return [
+    pauseButton(paused, 'sending', where(sender), chainId),
+    // This chain's pause says nothing of the others, so stopping them all is always offered.
+    hasSeveralChains(sender) && [paused && everywhere(true), everywhere(false)],
+  ];
+}
+
+export function drainButton({ address, pool, draining }: Wallet, sender: SenderStatus): HTMLElement {
+  const run = post(`wallets/${address}/${draining ? 'resume' : 'drain'}`, sender.chainId);
+  if (draining) return button('Resume', () => act({ run, done: 'The wallet takes work again.' }));
+  const isLast = !sender.wallets.some((other) => other.address !== address && other.pool === pool && !other.draining);
   return button('Drain', () =>
     ask({
-      title: `Drain ${shorten(address)}?`,
+      title: `Drain ${shorten(address)}${where(sender)}?`,
       body: [
         h('p', {}, 'It takes no new work, so that its key can be retired once nothing is in flight. No ETH is moved.'),
-        isLast && h('p', {}, h('strong', {}, 'It is the last working wallet, so nothing more will be relayed.')),
+        hasSeveralChains(sender) && h('p', {}, 'To retire its key, drain it on every chain that lists it.'),
+        isLast &&
+          h('p', {}, h('strong', {}, "It is the last working wallet of its pool, so the pool's work will wait.")),
       ],
       confirm: 'Drain wallet',
       danger: true,
-      run: post(`${path}/drain`),
+      run,
       done: 'The wallet is draining.',
     }),
   );
 }
 
-export function feeCapButton({ maxFeePerGasGwei, configuredMaxFeePerGasGwei }: SenderStatus): HTMLElement {
+export function feeCapButton(sender: SenderStatus): HTMLElement {
+  const { chainId, maxFeePerGasGwei, configuredMaxFeePerGasGwei } = sender;
   return button('Change fee cap', () => {
     const input = h('input', { inputmode: 'decimal', autocomplete: 'off', value: maxFeePerGasGwei });
     ask({
-      title: 'Change the fee cap',
+      title: `Change the fee cap${where(sender)}`,
       body: [
         h('p', {}, 'The most that a relay may pay for each unit of gas, on every replica and across restarts.'),
         h('label', {}, 'Fee cap in gwei', input),
         h('p', {}, `Leave it empty to return to the configured ${configuredMaxFeePerGasGwei} gwei.`),
       ],
       confirm: 'Set fee cap',
-      run: () => send('PUT', 'admin/fee-cap', { maxFeePerGasGwei: input.value.trim() || null }),
+      run: () => send('PUT', withQuery('admin/fee-cap', { chainId }), { maxFeePerGasGwei: input.value.trim() || null }),
       done: 'The fee cap is set.',
     });
     input.select();

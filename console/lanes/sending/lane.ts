@@ -4,9 +4,18 @@ import type { SenderStatus } from '../../kit/types.js';
 import { senderNotices } from './notices.js';
 import { walletsView } from './wallets.js';
 
-const readSender = () => read<SenderStatus>('admin/wallets');
+/** With no chain, the first. */
+const readSender = (chainId?: string | number | null) => read<SenderStatus>('admin/wallets', { chainId });
+
+async function notices() {
+  const first = await readSender();
+  const others = await Promise.all(first.chainIds.filter((chainId) => chainId !== first.chainId).map(readSender));
+  return [first, ...others].map(senderNotices);
+}
 
 export const lane: Lane = {
-  tabs: [{ path: 'wallets', title: 'Wallets', render: () => readSender().then(walletsView) }],
-  notices: () => readSender().then(senderNotices),
+  tabs: [
+    { path: 'wallets', title: 'Wallets', render: ({ query }) => readSender(query.get('chainId')).then(walletsView) },
+  ],
+  notices,
 };

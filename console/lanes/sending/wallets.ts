@@ -1,11 +1,13 @@
 import { h, type Child } from '../../kit/dom.js';
 import { chainName, onChain } from '../../kit/explorer.js';
-import { age, count, eth, plural } from '../../kit/format.js';
+import { age, count, eth, plural, words } from '../../kit/format.js';
+import { hrefOf } from '../../kit/route.js';
 import { table } from '../../kit/table.js';
 import type { SenderStatus, Wallet } from '../../kit/types.js';
-import { badge, card, heading, muted, stats } from '../../kit/widgets.js';
-import { drainButton, feeCapButton, pauseButton } from './actions.js';
+import { badge, card, chips, heading, muted, stats } from '../../kit/widgets.js';
+import { drainButton, feeCapButton, pauseButtons } from './actions.js';
 import { isLow, isOverCap } from './notices.js';
+import { hasSeveralChains } from './scope.js';
 
 const inGwei = (text: string): string =>
   `${Number(text).toLocaleString('en-US', { maximumSignificantDigits: 4 })} gwei`;
@@ -56,6 +58,15 @@ function summary(sender: SenderStatus): HTMLElement {
   );
 }
 
+function chainChips({ chainId: shown, chainIds }: SenderStatus): HTMLElement {
+  const chip = (chainId: number) => ({
+    label: words(chainName(chainId)),
+    href: hrefOf('wallets', { chainId }),
+    current: chainId === shown,
+  });
+  return chips('Chain', chainIds.map(chip));
+}
+
 export function walletsView(sender: SenderStatus): Child {
   const known = (value: number | null) => (value === null ? muted('–') : count(value));
   const wallets = table({
@@ -64,6 +75,7 @@ export function walletsView(sender: SenderStatus): Child {
     whenEmpty: 'No wallet is configured.',
     columns: [
       { title: 'Wallet', cell: ({ address }) => onChain(sender.chainId, 'address', address, true) },
+      { title: 'Pool', cell: ({ pool }) => h('span', { class: 'unbroken' }, pool ?? muted('–')) },
       { title: 'State', cell: (wallet) => stateOf(wallet, sender) },
       {
         title: 'Balance',
@@ -82,7 +94,8 @@ export function walletsView(sender: SenderStatus): Child {
     ],
   });
   return [
-    heading('Wallets', `They pay for gas on ${chainName(sender.chainId)}.`, feeCapButton(sender), pauseButton(sender)),
+    heading('Wallets', `They pay for gas on ${chainName(sender.chainId)}.`, feeCapButton(sender), pauseButtons(sender)),
+    hasSeveralChains(sender) && chainChips(sender),
     summary(sender),
     card('Relayer wallets', 'Relays left are at the present gas price', wallets),
   ];

@@ -1,0 +1,50 @@
+import { h, type Child } from './dom.js';
+import { age, count } from './format.js';
+import { card, empty, muted, type Tone } from './widgets.js';
+
+export interface WaitMeaning {
+  tone: Tone;
+  title: string;
+  cause: string;
+  next: string;
+}
+
+export interface WaitGroup extends WaitMeaning {
+  code: string;
+  size: number;
+  oldestSince: string;
+  href: string;
+}
+
+const URGENCY: Tone[] = ['bad', 'warn', 'busy', 'plain'];
+
+export function waitsCard(groups: WaitGroup[]): HTMLElement {
+  const rows = groups
+    .toSorted((a, b) => URGENCY.indexOf(a.tone) - URGENCY.indexOf(b.tone))
+    .map(({ code, tone, title, cause, next, size, oldestSince, href }) => {
+      const link = h(
+        'a',
+        { class: tone, href },
+        h('span', { class: 'tally' }, count(size)),
+        h('span', {}, h('strong', {}, title), h('small', {}, muted(cause))),
+        h('span', { class: 'next' }, next),
+        h('span', { class: 'oldest' }, h('strong', {}, age(oldestSince)), h('small', {}, muted('oldest'))),
+      );
+      return h('li', { 'data-key': code }, link);
+    });
+  const list = rows.length > 0 ? h('ul', { class: 'waits' }, rows) : empty('Nothing is waiting.');
+  return card('Waiting', rows.length > 0 && 'Most urgent first', list);
+}
+
+export const line = (...content: Child[]) => h('p', {}, content);
+export const nextStep = (text: string) => line(h('strong', {}, 'Next: '), text);
+
+/** Why something is where it is. */
+export function callout(tone: Tone, title: string, ...content: Child[]): HTMLElement {
+  return h(
+    'section',
+    { class: `callout ${tone}`, 'aria-label': 'Why', 'data-key': 'why' },
+    h('h2', {}, title),
+    content,
+  );
+}
