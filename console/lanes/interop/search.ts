@@ -43,7 +43,7 @@ export async function searchView(typed: string): Promise<Child> {
     .map(({ title, items, more }) =>
       card(title, more && h('a', { href: more }, 'See all'), messageTable(items, namesOf(chains))),
     );
-  const tanks = chains.map(({ chainId, name }, at) => [
+  const tanks = chains.filter(({ lanes }) => lanes.includes('interop')).map(({ chainId, name }, at) => [
     at > 0 && ', ',
     h('a', { href: tankHref(chainId, text) }, name),
   ]);
