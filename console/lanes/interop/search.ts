@@ -43,10 +43,9 @@ export async function searchView(typed: string): Promise<Child> {
     .map(({ title, items, more }) =>
       card(title, more && h('a', { href: more }, 'See all'), messageTable(items, namesOf(chains))),
     );
-  const tanks = chains.filter(({ lanes }) => lanes.includes('interop')).map(({ chainId, name }, at) => [
-    at > 0 && ', ',
-    h('a', { href: tankHref(chainId, text) }, name),
-  ]);
+  const tanks = chains
+    .filter(({ lanes }) => lanes.includes('interop'))
+    .map(({ chainId, name }, at) => [at > 0 && ', ', h('a', { href: tankHref(chainId, text) }, name)]);
   return [
     heading('Interop', 'What matches, last indexed first.', messageSearch(typed)),
     isAddress(text) && notice('plain', 'Look for its gas tank account on ', tanks, '.'),
