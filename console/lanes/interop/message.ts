@@ -33,12 +33,12 @@ function payment({ destination, relay, refund, authorizations }: InteropMessageD
   const by = relay && [relay.by === 'us' ? 'By us' : 'By someone else', muted(` at ${dateTime(relay.at)}`)];
   return facts({
     Relayed: by ?? muted('No'),
-    Transaction: relay?.txHash ? onChain(Number(destination), 'tx', relay.txHash) : null,
+    Transaction: relay?.txHash ? onChain(Number(destination), 'tx', relay.txHash, true) : null,
     'Gas paid': relay?.costWei ? eth(relay.costWei) : null,
     'Authorized by': authorizations.length > 0 ? authorizations.map(account) : null,
     Refund: refund ? [eth(refund.amountWei), ' ', refundBadge(refund)] : muted('None is owed'),
     Provider: refund && account(refund),
-    Claim: refund?.txHash ? onChain(refund.chainId, 'tx', refund.txHash) : null,
+    Claim: refund?.txHash ? onChain(refund.chainId, 'tx', refund.txHash, true) : null,
   });
 }
 
