@@ -1,6 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnService } from '#dist/sandbox/service.js';
 
+/** Short enough that a run sees leases lapse, and transactions rebroadcast and bumped. */
+const SETTINGS = {
+  POLL_CYCLE_INTERVAL_MS: '200',
+  SUBMITTER_POLL_INTERVAL_MS: '200',
+  REBROADCAST_AFTER_MS: '1000',
+  FEE_BUMP_AFTER_MS: '1500',
+  LEASE_TTL_MS: '2000',
+  IRIS_RATE_LIMIT_PER_SECOND: '200',
+  API_RATE_LIMIT_PER_SECOND: '0',
+};
+
 const hasStarted = (service) => service.logs.some(({ msg }) => msg.startsWith('HTTP API listening'));
 
 /** Replicas behind a load balancer, each started again when it ends, as an orchestrator would. */
@@ -14,7 +25,7 @@ export class Fleet {
   #turn = 0;
 
   constructor(size, env) {
-    this.#keepers = Array.from({ length: size }, (_, index) => this.#keepAlive(index, env));
+    this.#keepers = Array.from({ length: size }, (_, index) => this.#keepAlive(index, { ...env, ...SETTINGS }));
   }
 
   /** Waits for the replica to be up first: one that is still starting has no work to lose. */

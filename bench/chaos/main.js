@@ -1,16 +1,18 @@
-// Relays through replicas that are killed, a chain that reorgs and a database that restarts, then audits the result.
+// Relays through replicas that are killed, chains that reorg and a database that restarts, then audits the result.
 // A seed repeats the faults and their order, though not the timing of the processes that they meet.
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
-import { audit } from './audit.js';
-import { planFaults, RELAYS, REPLICAS } from './plan.js';
-import { startStage } from './stage.js';
+import { Option, program } from 'commander';
+import { cctp } from './cctp/lane.js';
+import { interop } from './interop/lane.js';
+import { planFaults, REPLICAS } from './plan.js';
 
-const POST_EVERY_MS = 50;
+const LANES = { cctp, interop };
 const LOAD_LIMIT_MS = 360_000;
 const SETTLE_LIMIT_MS = 180_000;
 const AUDIT_LIMIT_MS = 60_000;
+/** A follower that is behind has nothing open either, so the quiet must last. */
+const QUIET_LOOKS = 10;
 const CASES_SHOWN = 5;
 
 const interrupted = new AbortController();
@@ -22,64 +24,57 @@ function within(ms) {
   return AbortSignal.any([interrupted.signal, limit.signal]);
 }
 
-function strike({ fleet, miner, database }, fault, signal) {
+function strike({ fleet, reorg, database }, fault, signal) {
   if (fault.kind === 'kill') return fleet.kill(fault.replica, signal);
-  return fault.kind === 'reorg' ? miner.reorg(fault.depth) : database.restart(fault.downMs);
+  return fault.kind === 'reorg' ? reorg(fault) : database.restart(fault.downMs);
 }
 
-/** Returns the burns, all acknowledged, once every fault has struck. */
-async function load(stage, faults) {
+/** Returns once every step is taken and every fault has struck. */
+async function load(lane, stage, faults) {
   const signal = within(LOAD_LIMIT_MS);
-  const burns = [];
   const strikes = [];
+  // Until a replica is up, a fault has nothing to harm.
+  await stage.fleet.request('/health/ready', {}, signal);
   try {
-    while (burns.length < RELAYS) {
-      for (const fault of faults.filter(({ at }) => at === burns.length)) {
+    for (let step = 0; step < lane.steps; step++) {
+      for (const fault of faults.filter(({ at }) => at === step)) {
         strikes.push(strike(stage, fault, signal).catch((error) => interrupted.abort(error)));
       }
-      burns.push(stage.world.fabricate());
-      await Promise.all([post(stage.fleet, burns.at(-1), signal), sleep(POST_EVERY_MS, null, { signal })]);
-      if (burns.length % 200 === 0) {
-        const { body } = await stage.fleet.request('/health', {}, signal);
-        console.log(`  ${burns.length} posted, ${body.jobs.confirmed ?? 0} confirmed`);
-      }
+      await Promise.all([lane.step(stage, step, signal), sleep(lane.stepMs, null, { signal })]);
+      if ((step + 1) % (lane.steps / 5) === 0) console.log(`  ${await lane.progress(stage, signal)}`);
     }
   } finally {
     await Promise.all(strikes);
   }
-  return burns;
-}
-
-async function post(fleet, { sourceDomain, txHash }, signal) {
-  const init = { method: 'POST', headers: { 'content-type': 'application/json' } };
-  const { status } = await fleet.request('/relay', { ...init, body: JSON.stringify({ sourceDomain, txHash }) }, signal);
-  if (status >= 300) throw new Error(`POST /relay answered ${status}`);
 }
 
 /** Whatever is still open at the limit is left for the audit to name. */
-async function settle({ database }) {
-  const open = `SELECT FROM cctp_job WHERE status NOT IN ('confirmed', 'failed')
+async function settle({ openWork }, { database }) {
+  const open = `${openWork}
     UNION ALL SELECT FROM sender_slot WHERE stage <> 'final'
     UNION ALL SELECT FROM sender_intent WHERE unread LIMIT 1`;
   const signal = within(SETTLE_LIMIT_MS);
-  while (!signal.aborted && (await database.query(open)).length > 0) await sleep(500);
+  for (let quiet = 0; !signal.aborted && quiet < QUIET_LOOKS; await sleep(500)) {
+    quiet = (await database.query(open)).length > 0 ? 0 : quiet + 1;
+  }
   interrupted.signal.throwIfAborted();
 }
 
-async function run(seed, onEnd) {
-  const faults = planFaults(seed);
+async function run(lane, seed, onEnd) {
+  const startedAt = Date.now();
+  const faults = planFaults(seed, lane);
   const count = (kind) => faults.filter((fault) => fault.kind === kind).length;
-  console.log(`Seed ${seed}: ${RELAYS} relays on ${REPLICAS} replicas`);
+  console.log(`Seed ${seed}: ${lane.load} on ${REPLICAS} replicas`);
   console.log(`Faults: ${count('kill')} kills, ${count('reorg')} reorgs, ${count('database')} database restart`);
 
-  const stage = await startStage(onEnd);
-  const burns = await load(stage, faults);
-  await settle(stage);
+  const stage = await lane.startStage(onEnd);
+  await load(lane, stage, faults);
+  await settle(lane, stage);
   await stage.miner.stop();
-  const { lost, doubled, misreported, gaps } = await audit(stage, burns, within(AUDIT_LIMIT_MS));
+  const findings = await lane.audit(stage, within(AUDIT_LIMIT_MS));
 
-  const results = Object.entries({ lost, doubled, misreported, 'nonce gaps': gaps, crashes: stage.fleet.crashes });
-  console.log(`Audit after ${Math.round(process.uptime())} s:`);
+  const results = Object.entries({ ...findings, crashes: stage.fleet.crashes });
+  console.log(`Audit after ${Math.round((Date.now() - startedAt) / 1000)} s:`);
   for (const [name, cases] of results) {
     console.log(`  ${name.padEnd(12)} ${cases.length}`);
     for (const detail of cases.slice(0, CASES_SHOWN)) console.log(`    ${detail}`);
@@ -87,16 +82,28 @@ async function run(seed, onEnd) {
   return results.every(([, cases]) => cases.length === 0);
 }
 
-const { seed = String(randomInt(1_000_000)) } = parseArgs({ options: { seed: { type: 'string' } } }).values;
-const endings = [];
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort(new Error(signal)));
-let passed = false;
-try {
-  passed = await run(seed, (ending) => endings.unshift(ending));
-} catch (error) {
-  console.error(`The run did not reach its audit: ${(error.cause ?? error).message}`);
-} finally {
-  for (const ending of endings) await ending();
+async function passes(lane, seed) {
+  const endings = [];
+  try {
+    return await run(lane, seed, (ending) => endings.unshift(ending));
+  } catch (error) {
+    console.error(`The run did not reach its audit: ${(error.cause ?? error).message}`);
+    return false;
+  } finally {
+    for (const ending of endings) await ending();
+  }
 }
-if (!passed) console.error(`To repeat these faults: npm run chaos -- --seed ${seed}`);
-process.exitCode = passed ? 0 : 1;
+
+const { lane: only, seed = String(randomInt(1_000_000)) } = program
+  .name('npm run chaos --')
+  .addOption(new Option('--lane <name>', 'only this lane; by default, each in turn').choices(Object.keys(LANES)))
+  .option('--seed <seed>', 'repeat the faults of an earlier run')
+  .parse()
+  .opts();
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort(new Error(signal)));
+for (const name of only ? [only] : Object.keys(LANES)) {
+  if (await passes(LANES[name], seed)) continue;
+  console.error(`To repeat these faults: npm run chaos -- --lane ${name} --seed ${seed}`);
+  process.exitCode = 1;
+  if (interrupted.signal.aborted) break;
+}

@@ -1,6 +1,8 @@
+import { auditNonces } from '../nonces.js';
+
 /** Holds the API and the database against the chain. Each list names the cases of one kind of failure. */
-export async function audit({ world, wallets, fleet, database }, burns, signal) {
-  const findings = { lost: [], doubled: [], misreported: [], gaps: [] };
+export async function audit({ world, wallets, fleet, database, burns }, signal) {
+  const findings = { lost: [], doubled: [], misreported: [], 'nonce gaps': [] };
   const settlements = new Map((await world.audit.settlements()).map((settled) => [settled.nonce, settled]));
   for (const { txHash, nonce } of burns) {
     const settled = settlements.get(nonce);
@@ -25,14 +27,4 @@ export async function audit({ world, wallets, fleet, database }, burns, signal) 
     }
   }
   return findings;
-}
-
-function auditNonces(findings, address, mined, slots) {
-  const end = Math.max(mined.length, ...slots.map(({ nonce }) => nonce + 1));
-  for (let nonce = 0; nonce < end; nonce++) {
-    const slot = slots.find((row) => row.nonce === nonce);
-    const where = `nonce ${nonce} of ${address}`;
-    if (!mined[nonce] || !slot) findings.gaps.push(`${where} is not ${slot ? 'mined' : 'stored'}`);
-    else if (slot.tx_hash !== mined[nonce].hash) findings.misreported.push(`${where} is stored as ${slot.tx_hash}`);
-  }
 }
