@@ -1,0 +1,51 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseEther } from 'ethers';
+import { startPrivateCluster } from '#dist/infrastructure/postgres/cluster/private-cluster.js';
+import { sandboxKey } from '#dist/sandbox/addresses.js';
+import { startAnvil } from '#dist/sandbox/anvil.js';
+import { startService } from '#dist/sandbox/service.js';
+import { deployInterop } from '../../test/support/interop-contracts.js';
+import { until } from '../relay/stage.js';
+
+export const WALLETS = Array.from({ length: 8 }, (_, index) => sandboxKey(`bench relay ${index}`));
+
+/** Runs `measure` on two chains with the real messenger and inbox, which mine only when they are told to. */
+export async function onStage(measure) {
+  const endings = [];
+  const keep = (part, end) => (endings.unshift(() => end(part)), part);
+
+  async function startChain(chainId, gasLimit) {
+    const anvil = keep(await startAnvil({ chainId, gasLimit }), (part) => part.stop());
+    for (const { address } of WALLETS) await anvil.setBalance(address, parseEther('100'));
+    const contracts = await deployInterop(anvil);
+    await anvil.setAutomine(false);
+    return { ...contracts, anvil };
+  }
+
+  try {
+    // The source's blocks are large so that one holds the whole burst.
+    const [source, destination] = [await startChain(901, 200_000_000), await startChain(902, 60_000_000)];
+
+    /** The service with every default, on a PostgreSQL with fsync on. It has indexed both chains on return. */
+    async function serve(destinationUrl = destination.anvil.url) {
+      const folder = keep(await mkdtemp(join(tmpdir(), 'xrelay-bench-')), (path) => rm(path, { recursive: true }));
+      const cluster = keep(await startPrivateCluster(folder), (part) => part.stop());
+      const chains = {
+        source: { chainId: source.chainId, rpc: source.anvil.url, interop: {} },
+        destination: { chainId: destination.chainId, rpc: destinationUrl, interop: {} },
+      };
+      const interop = { relayKeys: WALLETS.map(({ privateKey }) => privateKey), sponsored: 'all' };
+      const CONFIG_FILE = join(folder, 'xrelay.yaml');
+      await writeFile(CONFIG_FILE, JSON.stringify({ chains, interop }));
+      const service = keep(await startService({ CONFIG_FILE, DATABASE_URL: cluster.url }), (part) => part.stop());
+      const following = () => service.logs.filter(({ msg }) => msg.includes('following from block')).length === 2;
+      await until(following, 'the service to follow both chains', 20_000);
+      return service;
+    }
+    return await measure({ source, destination, serve, keep });
+  } finally {
+    for (const end of endings) await end();
+  }
+}
