@@ -8,6 +8,8 @@ import type { Chain } from './chain.js';
 const PATIENCE_MS = 500;
 /** A slow node's answer is kept just long enough for the pass that asks again. */
 const SLOW_ANSWER_MS = 5000;
+/** Longer than any backoff, so that a chain which gave a slow answer is still known for it at the next try. */
+const SLOW_SPELL_MS = 120_000;
 
 /** Whether the blocks that intents rest on are still on their chains. */
 export class Bases {
@@ -15,6 +17,7 @@ export class Bases {
   private readonly late = new Map<string, { hash: Hex | null; at: number }>();
   /** Chains with a read that has outlasted our patience. */
   private readonly slow = new Set<number>();
+  private readonly answeredLateAt = new Map<number, number>();
 
   constructor(
     private readonly clock: Clock,
@@ -36,6 +39,12 @@ export class Bases {
     return hash === null ? null : hash === blockHash;
   }
 
+  /** The longest backoff for a basis that could not be checked. After a longer one, a slow node's answer is gone. */
+  backoffCeiling({ chainId }: Basis): number | undefined {
+    const isSlow = this.clock.now() - (this.answeredLateAt.get(chainId) ?? -Infinity) < SLOW_SPELL_MS;
+    return isSlow ? SLOW_ANSWER_MS / 2 : undefined;
+  }
+
   private async hashAt(chainId: number, key: string): Promise<Hex | null> {
     const { clock, late } = this;
     for (const [old, { at }] of late) if (clock.now() - at > SLOW_ANSWER_MS) late.delete(old);
@@ -49,7 +58,9 @@ export class Bases {
     this.slow.add(chainId);
     void read.then((hash) => {
       late.set(key, { hash, at: clock.now() });
-      if (hash) this.slow.delete(chainId);
+      if (!hash) return;
+      this.slow.delete(chainId);
+      this.answeredLateAt.set(chainId, clock.now());
     });
     return null;
   }

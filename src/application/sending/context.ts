@@ -20,7 +20,7 @@ export interface WalletPool {
 /** What the parts of one chain's sender share. */
 export interface SenderContext extends Runtime {
   chain: Chain;
-  bases: Pick<Bases, 'stands'>;
+  bases: Pick<Bases, 'stands' | 'backoffCeiling'>;
   intents: IntentQueue;
   slots: SlotStore;
   controls: ControlStore;

@@ -33,6 +33,7 @@ export async function simulateIntent(
     const now = clock.now();
     if (intent.retryAt === null) log.warn(`Cannot simulate ${intent.key}: ${error.message}`);
     const waitingFor = waitFor(intent.waitingFor, 'node_unavailable', null, now);
-    return { ...intent, waitingFor, retryAt: now + backoff(now - waitingFor.since, policy.intervalMs) };
+    const ceiling = intent.basis ? context.bases.backoffCeiling(intent.basis) : undefined;
+    return { ...intent, waitingFor, retryAt: now + backoff(now - waitingFor.since, policy.intervalMs, ceiling) };
   }
 }
