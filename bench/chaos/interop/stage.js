@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { parseEther } from 'ethers';
 import { sandboxKey } from '#dist/sandbox/addresses.js';
 import { startAnvil } from '#dist/sandbox/anvil.js';
-import { startFaultProxy } from '#dist/sandbox/fault-proxy/index.js';
 import { deployInterop, GAS_TANK, TARGET } from '../../../test/support/interop-contracts.js';
 import { startDatabase } from '../database.js';
 import { Fleet } from '../fleet.js';
@@ -21,13 +20,11 @@ const keysOf = (wallets) => wallets.map(({ privateKey }) => privateKey);
 async function startChain(chainId, onEnd) {
   const anvil = await startAnvil({ chainId, slotsInEpoch: SLOTS_IN_EPOCH, gasLimit: 60_000_000 });
   onEnd(() => anvil.stop());
-  const proxy = await startFaultProxy(anvil.url, { gethPool: true, countsOnly: true });
-  onEnd(() => proxy.close());
   for (const { address } of WALLETS) await anvil.setBalance(address, parseEther('100'));
   const contracts = await deployInterop(anvil);
   await anvil.rpc('anvil_setCode', PAID_TARGET, await anvil.rpc('eth_getCode', TARGET, 'latest'));
   await contracts.deposit(parseEther('100'));
-  return { ...contracts, anvil, entry: { chainId, rpc: proxy.url, startBlock: 0, interop: { gasTank: GAS_TANK } } };
+  return { ...contracts, anvil, entry: { chainId, rpc: anvil.url, startBlock: 0, interop: { gasTank: GAS_TANK } } };
 }
 
 /** Starts every part, on loopback. `onEnd` is given what stops each, to be run last first. */
