@@ -1,6 +1,6 @@
 import { read } from '../../kit/api.js';
 import { chart, legend } from '../../kit/chart.js';
-import { h, type Child } from '../../kit/dom.js';
+import type { Child } from '../../kit/dom.js';
 import { chainName, onChain } from '../../kit/explorer.js';
 import { count, duration, plural } from '../../kit/format.js';
 import { hrefOf } from '../../kit/route.js';

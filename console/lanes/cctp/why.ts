@@ -1,4 +1,3 @@
-import { h, type Child } from '../../kit/dom.js';
 import { age, dateTime } from '../../kit/format.js';
 import type { JobTimeline, WaitingFor } from '../../kit/types.js';
 import { callout, line, nextStep } from '../../kit/waits.js';
