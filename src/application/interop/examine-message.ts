@@ -40,18 +40,25 @@ export class Examination {
     }
   }
 
+  /** The chains besides its own two that a look at it may ask. */
+  otherChainsOf(message: InteropMessage): number[] {
+    const asked = this.isSponsored(message) ? [] : this.providersOf(message).map(({ chainId }) => chainId);
+    return [...new Set(asked)].filter((id) => id !== message.source && id !== this.destination.chainId);
+  }
+
   private async look({ message, behind }: DueMessage): Promise<Finding> {
     const { destination, context } = this;
     const moment = await this.moments.get(destination);
     const providers = this.isSponsored(message) ? null : this.providersOf(message);
-    const isUnpaid = providers?.length === 0 && message.relay === null;
+    const msLeft = msUntilExpiry(message.emission.time, moment.time);
+    // It is asked about before it expires, as its relay may be older than the index.
+    const isUnpaid = providers?.length === 0 && message.relay === null && msLeft > 0;
     const isFresh =
       message.tries === 0 && !message.relay && !providers && moment.time - message.emission.time < FRESH_SECONDS;
     // A target can imitate the messenger's own errors, so only this says that a message was executed.
     if (!isUnpaid && !isFresh && (await destination.isExecuted(message.id))) return { kind: 'executed' };
     if (message.setback !== null) return { kind: 'reverted', reason: message.setback };
 
-    const msLeft = msUntilExpiry(message.emission.time, moment.time);
     if (msLeft <= 0) return { kind: 'expired' };
     if (providers?.length === 0) return { kind: 'wait', code: 'sponsorship', detail: null };
     if (behind) return { kind: 'wait', code: 'order', detail: behind };

@@ -1,5 +1,5 @@
 import { decimal } from '../../domain/bigint.js';
-import { checksummed } from '../../domain/hex.js';
+import { checksummed, type Hex } from '../../domain/hex.js';
 import type { InteropMessage } from '../../domain/interop/message.js';
 import { applyVerdict, type Verdict } from '../../domain/interop/plan-message.js';
 import { amountToReserve, spendable, type TankAccount } from '../../domain/interop/tank.js';
@@ -12,7 +12,7 @@ import { Examination, type Finding } from './examine-message.js';
 import type { InteropChain } from './interop-chain.js';
 import type { Change } from './report-change.js';
 import { saveMessages } from './save-changes.js';
-import type { Attempt, InteropTransaction } from './stores.js';
+import type { Attempt, DueMessage, InteropTransaction } from './stores.js';
 
 const BATCH = 128;
 
@@ -20,6 +20,8 @@ const BATCH = 128;
 export class RelayMessages {
   /** By source. A pass does not wait for them, as one may need a chain that hangs. */
   private readonly batches = new Map<number, Promise<void>>();
+  /** Messages whose tank is on a third chain. Their batch does not wait for them, for the same reason. */
+  private readonly apart = new Map<Hex, Promise<void>>();
 
   constructor(
     private readonly context: InteropContext,
@@ -27,34 +29,52 @@ export class RelayMessages {
   ) {}
 
   async run(): Promise<NextPass> {
-    const { messages, clock, wakeups, log } = this.context;
-    const { chainId } = this.destination;
-    for (const source of await messages.dueSources(chainId, clock.now())) {
+    const { messages, clock } = this.context;
+    for (const source of await messages.dueSources(this.destination.chainId, clock.now(), [...this.apart.keys()])) {
       if (this.batches.has(source)) continue;
-      const batch = this.relayFrom(source).finally(() => this.batches.delete(source));
-      const failed = (error: unknown) => log.error(`Interop relayer error: ${messageOf(error)}`);
-      this.batches.set(
-        source,
-        batch.then(() => wakeups.wake(relayLoop(chainId)), failed),
-      );
+      this.batches.set(source, this.inBackground(this.relayFrom(source).finally(() => this.batches.delete(source))));
     }
     return null;
   }
 
   async drain(): Promise<void> {
     await Promise.all(this.batches.values());
+    await Promise.all(this.apart.values());
+  }
+
+  private inBackground(work: Promise<void>): Promise<void> {
+    const { wakeups, log } = this.context;
+    return work.then(
+      () => wakeups.wake(relayLoop(this.destination.chainId)),
+      (error: unknown) => log.error(`Interop relayer error: ${messageOf(error)}`),
+    );
   }
 
   private async relayFrom(source: number): Promise<void> {
-    const { context, destination } = this;
-    const due = await context.messages.due(source, destination.chainId, context.clock.now(), BATCH);
+    const { context, destination, apart } = this;
+    const due = await context.messages.due(source, destination.chainId, context.clock.now(), [...apart.keys()], BATCH);
     const hashes = due.flatMap(({ message: { id, parent } }) => (parent ? [id, parent] : id));
     const events = context.policy.sponsored === 'all' ? new Map<never, never>() : await context.events.about(hashes);
     const examination = new Examination(context, destination, events);
+
+    const needs = due.map(({ message }) => examination.otherChainsOf(message).join());
+    const needing = (chains: string) => due.filter((_, at) => needs[at] === chains);
+    for (const group of [...new Set(needs)].filter(Boolean).map(needing)) {
+      const ids = group.map(({ message }) => message.id);
+      const work = this.inBackground(
+        this.decide(examination, group).finally(() => ids.forEach((id) => apart.delete(id))),
+      );
+      for (const id of ids) apart.set(id, work);
+    }
+    await this.decide(examination, needing(''));
+  }
+
+  private async decide(examination: Examination, due: DueMessage[]): Promise<void> {
+    if (due.length === 0) return;
     const found = await allEnded(
       due.map(async (each) => ({ seen: each.message, finding: await examination.of(each) })),
     );
-    await context.unitOfWork.run((tx) => this.commit(tx, found));
+    await this.context.unitOfWork.run((tx) => this.commit(tx, found));
   }
 
   private async commit(tx: InteropTransaction, found: { seen: InteropMessage; finding: Finding }[]): Promise<void> {

@@ -27,9 +27,9 @@ export interface DueMessage {
 export interface MessageStore {
   find(hashes: Hex[]): Promise<InteropMessage[]>;
   /** The sources that have a message due for this destination. */
-  dueSources(destination: number, now: number): Promise<number[]>;
+  dueSources(destination: number, now: number, except: Hex[]): Promise<number[]>;
   /** First tries before retries, and then the longest due. */
-  due(source: number, destination: number, now: number, limit: number): Promise<DueMessage[]>;
+  due(source: number, destination: number, now: number, except: Hex[], limit: number): Promise<DueMessage[]>;
   /** Stores the new and the changed, and raises each one's version. */
   save(messages: InteropMessage[]): Promise<void>;
   /** Sets the root and depth of these messages, and of all that descend from them. */

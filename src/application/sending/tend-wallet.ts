@@ -54,15 +54,20 @@ export class TendWallet {
     this.changed = true;
   }
 
-  /** A call whose basis is gone is withdrawn instead of sent, and the next pass cancels it. */
+  /** A call is sent only while its basis is seen to stand. If that is gone, it is withdrawn and the next pass cancels it. */
   private async withoutBaseless(actions: WalletAction[]): Promise<WalletAction[]> {
-    const { bases, intents } = this.context;
+    const { bases, intents, clock, policy } = this.context;
     const kept = await Promise.all(
       actions.map(async (action) => {
         const slot = action.kind === 'broadcast' || action.kind === 'bump' ? action.slot : null;
         const intent = slot && latestAttempt(slot).kind === 'call' ? slot.intent : null;
-        if (!intent?.basis || (await bases.stands(intent.basis)) !== false) return [action];
-        await intents.withdraw([intent.key]);
+        if (!slot || !intent?.basis) return [action];
+        const stands = await bases.stands(intent.basis);
+        if (stands) return [action];
+        // Another chain's outage must not hold this nonce for good.
+        const isOverdue =
+          action.kind === 'bump' && clock.now() - latestAttempt(slot).signedAt >= 2 * policy.bumpAfterMs;
+        if (stands === false || isOverdue) await intents.withdraw([intent.key]);
         return [];
       }),
     );

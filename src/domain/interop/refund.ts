@@ -124,12 +124,12 @@ export function followClaimReport(
       return { ...refund, status: 'claimed', txHash: report.txHash, waitingFor: null };
     default: {
       if (report.state === 'dropped' && report.cause !== 'invalid') return reopened(refund, now + policy.intervalMs);
-      if (problem === 'AlreadyClaimed') return { ...refund, ...UNCLAIMED, status: 'claimed' };
       // A balance that covers the relay and not the claim underflows.
       if (problem === 'InsufficientBalance' || problem === 'Panic(17)')
         return failedRefund(refund, `${TANK_IS_SHORT} (${problem})`);
       const retries = refund.retries + 1;
-      if (retries > policy.maxRetries) return failedRefund(refund, problem);
+      // Someone else's claim counts once the follower has it, as nothing else would show its reorg.
+      if (retries > policy.maxRetries && problem !== 'AlreadyClaimed') return failedRefund(refund, problem);
       const waitingFor = { code: 'retry', detail: problem, since: now } as const;
       return { ...reopened(refund, now + retryDelay(retries, policy.intervalMs)), retries, waitingFor };
     }

@@ -16,6 +16,8 @@ export interface Obligations {
   /** Relay costs whose claim had not been mined at the account's block. */
   unclaimed: bigint;
   receipts: number;
+  /** Over all those receipts. Each makes its claim dearer. */
+  nestedMessages: number;
   /** Set aside for our relays that have no receipt yet. */
   inFlight: bigint;
 }
@@ -27,7 +29,9 @@ export function claimGas(nestedMessages: number): bigint {
 }
 
 export function spendable({ balance, pendingWithdrawal, baseFee }: TankAccount, owed: Obligations): bigint {
-  const claims = BigInt(owed.receipts) * claimGas(0) * baseFee;
+  // The first nested message of a claim is its dearest.
+  const nesting = BigInt(owed.nestedMessages) * (claimGas(1) - claimGas(0));
+  const claims = (BigInt(owed.receipts) * claimGas(0) + nesting) * baseFee;
   return max(0n, balance - pendingWithdrawal - owed.unclaimed - claims - owed.inFlight);
 }
 

@@ -11,7 +11,8 @@ import { batch, rows } from '../sql.js';
  * Anyone can make a receipt that names any provider, so only one that could be claimed counts.
  */
 const OBLIGATIONS = `
-  SELECT coalesce(sum(r.amount), 0) AS unclaimed, count(*)::integer AS receipts, (
+  SELECT coalesce(sum(r.amount), 0) AS unclaimed, count(*)::integer AS receipts,
+    coalesce(sum(jsonb_array_length(r.event->'nested')), 0)::integer AS "nestedMessages", (
       SELECT coalesce(sum((funding->>'amount')::numeric), 0) FROM interop_message
       WHERE funding IS NOT NULL AND NOT has_receipt AND funding->>'provider' = $2 AND (funding->>'chainId')::bigint = $1
         AND (intent IS NOT NULL OR (relay->'ours')::boolean)
@@ -66,10 +67,15 @@ export class PgEventStore implements EventStore {
 
   async obligations({ chainId, provider, blockNumber, time }: TankAccount): Promise<Obligations> {
     const values = [chainId, provider, blockNumber, time - EXPIRY_SECONDS];
-    const [row] = await rows<{ unclaimed: string; receipts: number; inFlight: string }>(this.db, OBLIGATIONS, values);
+    const [row] = await rows<{ unclaimed: string; receipts: number; nestedMessages: number; inFlight: string }>(
+      this.db,
+      OBLIGATIONS,
+      values,
+    );
     return {
       unclaimed: BigInt(row?.unclaimed ?? 0),
       receipts: row?.receipts ?? 0,
+      nestedMessages: row?.nestedMessages ?? 0,
       inFlight: BigInt(row?.inFlight ?? 0),
     };
   }

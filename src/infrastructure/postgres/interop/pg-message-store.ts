@@ -43,21 +43,21 @@ export class PgMessageStore implements MessageStore {
     return this.table.select('SELECT * FROM interop_message WHERE id = ANY($1)', [hashes]);
   }
 
-  async dueSources(destination: number, now: number): Promise<number[]> {
-    const sql = 'SELECT DISTINCT source FROM interop_message WHERE destination = $1 AND due_at <= $2';
-    return (await rows<{ source: string }>(this.db, sql, [destination, toDate(now)])).map(({ source }) =>
+  async dueSources(destination: number, now: number, except: Hex[]): Promise<number[]> {
+    const sql = 'SELECT DISTINCT source FROM interop_message WHERE destination = $1 AND due_at <= $2 AND id <> ALL($3)';
+    return (await rows<{ source: string }>(this.db, sql, [destination, toDate(now), except])).map(({ source }) =>
       Number(source),
     );
   }
 
-  async due(source: number, destination: number, now: number, limit: number): Promise<DueMessage[]> {
+  async due(source: number, destination: number, now: number, except: Hex[], limit: number): Promise<DueMessage[]> {
     const found = await rows<Record<string, unknown> & { behind: Hex | null }>(
       this.db,
       `SELECT m.*, ${BEHIND} AS behind FROM (
-         SELECT * FROM interop_message WHERE destination = $2 AND source = $1 AND due_at <= $3
+         SELECT * FROM interop_message WHERE destination = $2 AND source = $1 AND due_at <= $3 AND id <> ALL($5)
          ORDER BY tries > 0 OR waiting_for IS NOT NULL, due_at, nonce LIMIT $4) m
        ORDER BY sent_at, nonce`,
-      [source, destination, toDate(now), limit],
+      [source, destination, toDate(now), limit, except],
     );
     return found.map((row) => ({ message: this.table.hydrate(row), behind: row.behind }));
   }
