@@ -1,32 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { scrape } from '../../support/admin.js';
+import { startCollector } from '../../support/collector.js';
 import { sql } from '../../support/database.js';
 import { afterMore, createRig, startRig } from '../../support/rig.js';
-
-/** An OTLP/HTTP receiver. One that hangs takes requests and never answers. */
-async function startCollector({ hangs = false } = {}) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    requests.push({ path: request.url, body: await text(request).catch(() => '{}') });
-    if (!hangs) response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const resources = () => requests.flatMap(({ body }) => JSON.parse(body).resourceSpans ?? []);
-  return {
-    requests,
-    resources,
-    spans: () => resources().flatMap(({ scopeSpans }) => scopeSpans.flatMap(({ spans }) => spans)),
-    env: {
-      OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${server.address().port}`,
-      OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
-      OTEL_BSP_SCHEDULE_DELAY: '50',
-    },
-  };
-}
 
 describe('tracing', () => {
   test("follows a relay in the caller's trace across a restart, with no secret and no idle span", async () => {
