@@ -33,8 +33,6 @@ function strike({ fleet, reorg, database }, fault, signal) {
 async function load(lane, stage, faults) {
   const signal = within(LOAD_LIMIT_MS);
   const strikes = [];
-  // Until a replica is up, a fault has nothing to harm.
-  await stage.fleet.request('/health/ready', {}, signal);
   try {
     for (let step = 0; step < lane.steps; step++) {
       for (const fault of faults.filter(({ at }) => at === step)) {

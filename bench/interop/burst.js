@@ -7,9 +7,9 @@ const LIMIT_MS = 80_000;
 
 export function burst(count) {
   return onStage(async (stage) => {
-    const service = await stage.serve();
-    const read = stopwatch({ xrelay: service.pid, 'destination anvil': stage.destination.anvil.pid });
+    const { pid, postgresPid } = await stage.serve();
+    const read = stopwatch({ xrelay: pid, PostgreSQL: postgresPid, 'destination anvil': stage.destination.anvil.pid });
     const timed = await timeBurst(stage, count, LIMIT_MS);
-    return { ...timed, cpu: read().cpu, memory: await peakMemory(service.pid) };
+    return { ...timed, cpu: read().cpu, memory: await peakMemory(pid) };
   });
 }

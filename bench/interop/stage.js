@@ -2,11 +2,13 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseEther } from 'ethers';
+import pg from 'pg';
 import { startPrivateCluster } from '#dist/infrastructure/postgres/cluster/private-cluster.js';
 import { sandboxKey } from '#dist/sandbox/addresses.js';
 import { startAnvil } from '#dist/sandbox/anvil.js';
 import { startService } from '#dist/sandbox/service.js';
 import { deployInterop } from '../../test/support/interop-contracts.js';
+import { parentOf } from '../hyperlane/cpu.js';
 import { until } from '../relay/stage.js';
 
 export const WALLETS = Array.from({ length: 8 }, (_, index) => sandboxKey(`bench relay ${index}`));
@@ -28,7 +30,7 @@ export async function onStage(measure) {
     // The source's blocks are large so that one holds the whole burst.
     const [source, destination] = [await startChain(901, 200_000_000), await startChain(902, 60_000_000)];
 
-    /** The service with every default, on a PostgreSQL with fsync on. It has indexed both chains on return. */
+    /** The service with every default, on a PostgreSQL with fsync on. Returns once it follows both chains. */
     async function serve(destinationUrl = destination.anvil.url) {
       const folder = keep(await mkdtemp(join(tmpdir(), 'xrelay-bench-')), (path) => rm(path, { recursive: true }));
       const cluster = keep(await startPrivateCluster(folder), (part) => part.stop());
@@ -42,7 +44,11 @@ export async function onStage(measure) {
       const service = keep(await startService({ CONFIG_FILE, DATABASE_URL: cluster.url }), (part) => part.stop());
       const following = () => service.logs.filter(({ msg }) => msg.includes('following from block')).length === 2;
       await until(following, 'the service to follow both chains', 20_000);
-      return service;
+      const client = await new pg.Client(cluster.url).connect();
+      const { rows } = await client.query('SELECT pg_backend_pid() AS pid');
+      const postgresPid = parentOf(rows[0].pid);
+      await client.end();
+      return { pid: service.pid, postgresPid };
     }
     return await measure({ source, destination, serve, keep });
   } finally {

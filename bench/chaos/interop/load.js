@@ -12,7 +12,9 @@ const FIRST = { tip: parseUnits('1000', 'gwei'), gas: 1_000_000 };
 const sendAll = (messages) => targetAbi.encodeFunctionData('send', [messages]);
 
 /** Each chain sends the other sponsored and tank-paid messages in one new block. A third of them are answered. */
-export function sendMessages({ chains, miner, mine }, step) {
+export async function sendMessages({ chains, miner, mine, fleet }, step, signal) {
+  // On a slow machine the faults would otherwise all strike while no replica is up.
+  await fleet.request('/health/ready', {}, signal);
   return miner.inTurn(async () => {
     await Promise.all([chains, chains.toReversed()].map(([from, to]) => sendFrom(from, to, step)));
     await mine();
