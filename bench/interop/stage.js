@@ -9,15 +9,15 @@ import { startAnvil } from '#dist/sandbox/anvil.js';
 import { startService } from '#dist/sandbox/service.js';
 import { deployInterop } from '../../test/support/interop-contracts.js';
 import { parentOf } from '../hyperlane/cpu.js';
+import { keeping } from '../hyperlane/stage.js';
 import { until } from '../relay/stage.js';
 
 export const WALLETS = Array.from({ length: 8 }, (_, index) => sandboxKey(`bench relay ${index}`));
 
 /** Runs `measure` on two chains with the real messenger and inbox, which mine only when they are told to. */
-export async function onStage(measure) {
-  const endings = [];
-  const keep = (part, end) => (endings.unshift(() => end(part)), part);
+export const onStage = (measure) => keeping(async (keep) => measure(await startStage(keep)));
 
+async function startStage(keep) {
   async function startChain(chainId, gasLimit) {
     const anvil = keep(await startAnvil({ chainId, gasLimit }), (part) => part.stop());
     for (const { address } of WALLETS) await anvil.setBalance(address, parseEther('100'));
@@ -26,32 +26,28 @@ export async function onStage(measure) {
     return { ...contracts, anvil };
   }
 
-  try {
-    // The source's blocks are large so that one holds the whole burst.
-    const [source, destination] = [await startChain(901, 200_000_000), await startChain(902, 60_000_000)];
+  // The source's blocks are large so that one holds the whole burst.
+  const [source, destination] = [await startChain(901, 200_000_000), await startChain(902, 60_000_000)];
 
-    /** The service with every default, on a PostgreSQL with fsync on. Returns once it follows both chains. */
-    async function serve(destinationUrl = destination.anvil.url) {
-      const folder = keep(await mkdtemp(join(tmpdir(), 'xrelay-bench-')), (path) => rm(path, { recursive: true }));
-      const cluster = keep(await startPrivateCluster(folder), (part) => part.stop());
-      const chains = {
-        source: { chainId: source.chainId, rpc: source.anvil.url, interop: {} },
-        destination: { chainId: destination.chainId, rpc: destinationUrl, interop: {} },
-      };
-      const interop = { relayKeys: WALLETS.map(({ privateKey }) => privateKey), sponsored: 'all' };
-      const CONFIG_FILE = join(folder, 'xrelay.yaml');
-      await writeFile(CONFIG_FILE, JSON.stringify({ chains, interop }));
-      const service = keep(await startService({ CONFIG_FILE, DATABASE_URL: cluster.url }), (part) => part.stop());
-      const following = () => service.logs.filter(({ msg }) => msg.includes('following from block')).length === 2;
-      await until(following, 'the service to follow both chains', 20_000);
-      const client = await new pg.Client(cluster.url).connect();
-      const { rows } = await client.query('SELECT pg_backend_pid() AS pid');
-      const postgresPid = parentOf(rows[0].pid);
-      await client.end();
-      return { pid: service.pid, postgresPid };
-    }
-    return await measure({ source, destination, serve, keep });
-  } finally {
-    for (const end of endings) await end();
+  /** The service with every default, on a PostgreSQL with fsync on. Returns once it follows both chains. */
+  async function serve(destinationUrl = destination.anvil.url) {
+    const folder = keep(await mkdtemp(join(tmpdir(), 'xrelay-bench-')), (path) => rm(path, { recursive: true }));
+    const cluster = keep(await startPrivateCluster(folder), (part) => part.stop());
+    const chains = {
+      source: { chainId: source.chainId, rpc: source.anvil.url, interop: {} },
+      destination: { chainId: destination.chainId, rpc: destinationUrl, interop: {} },
+    };
+    const interop = { relayKeys: WALLETS.map(({ privateKey }) => privateKey), sponsored: 'all' };
+    const CONFIG_FILE = join(folder, 'xrelay.yaml');
+    await writeFile(CONFIG_FILE, JSON.stringify({ chains, interop }));
+    const service = keep(await startService({ CONFIG_FILE, DATABASE_URL: cluster.url }), (part) => part.stop());
+    const following = () => service.logs.filter(({ msg }) => msg.includes('following from block')).length === 2;
+    await until(following, 'the service to follow both chains', 20_000);
+    const client = await new pg.Client(cluster.url).connect();
+    const { rows } = await client.query('SELECT pg_backend_pid() AS pid');
+    const postgresPid = parentOf(rows[0].pid);
+    await client.end();
+    return { pid: service.pid, postgresPid };
   }
+  return { source, destination, serve, keep };
 }
