@@ -38,7 +38,8 @@ function chainOf(name, { chainId, domainId, blocks = {}, index, nativeToken, isT
     rpcVariable: `${name.toUpperCase().replace(/^\d/, '_$&')}_RPC`,
     startBlock: index?.from ?? 0,
     // Any tag, or no word at all, gets the most careful choice.
-    finality: typeof blocks.reorgPeriod === 'number' ? blocks.reorgPeriod : 'finalized',
+    // Many periods are 0, at which any reorg would halt the chain. A greater depth delays nothing.
+    finality: typeof blocks.reorgPeriod === 'number' ? Math.max(blocks.reorgPeriod, 128) : 'finalized',
     pollIntervalMs: Math.min(2000, Math.max(200, Math.round((blocks.estimateBlockTime ?? 4) * 250))),
     hyperlane: {
       domain: domainId,
