@@ -428,6 +428,16 @@ tests:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
       - { eval_time: 12m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayUndecodableLogs"}', value: 1 }] }
 
+  - name: history is filled for a while, and then no more
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_history_blocks_left{job="xrelay", instance="a", chain="base"}
+        values: 9000-100x40 5000x40
+    promql_expr_test:
+      - { eval_time: 45m, expr: *firing, exp_samples: [] }
+      - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayHistoryStuck"}', value: 1 }] }
+
   - name: a quick reorg, and then a slow one
     interval: 1m
     input_series:

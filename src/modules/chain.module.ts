@@ -59,7 +59,8 @@ export class Followers implements OnModuleDestroy {
     const { config, database, meter, runtime, wakeups, log } = this.platform;
     const { chainId, name, startBlock, webSockets, pollIntervalMs } = chain;
     const rpc = new RpcPool({ ...chain.rpc, meter }, log);
-    const feed = webSockets.length > 0 ? new HeadFeed(webSockets, () => wakeups.wakeHere(tipLoop(chainId))) : null;
+    const feed =
+      webSockets.length > 0 ? new HeadFeed(webSockets, () => wakeups.wakeHere(tipLoop(chainId)), pollIntervalMs) : null;
     const follower: Follower = {
       ...runtime,
       chainId,

@@ -271,6 +271,18 @@ groups:
           summary: The node of {{ $labels.chain }} has had no new block for {{ $value | humanizeDuration }}
           runbook_url: docs/runbook.md#xrelaychainstill
 
+      # After a long stop the tip leaps ahead, so a gap that is not being filled shows nowhere else.
+      - alert: XrelayHistoryStuck
+        expr: |
+          max by (job, chain) (xrelay_chain_history_blocks_left{job="xrelay"})
+          >= (max by (job, chain) (xrelay_chain_history_blocks_left{job="xrelay"} offset 10m) > 0)
+          unless max by (job, chain) (xrelay_chain_halted{job="xrelay"}) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The history of {{ $labels.chain }} lacks {{ $value }} blocks, and is not being filled
+          runbook_url: docs/runbook.md#xrelayhistorystuck
+
       - alert: XrelayUndecodableLogs
         expr: sum by (job, chain) (increase(xrelay_undecodable_logs_total{job="xrelay"}[1h])) > 0
         labels: { severity: warning }

@@ -31,12 +31,12 @@ export async function advance(
   const tip = added.at(-1) ?? base;
   const isRewind = move.kind === 'reorg' && move.reason === 'operator_rewind';
   const floor = Math.min(cursor.finalNumber, base.number);
-  const isOurs = final.number <= floor || (await isOnOurBranch(context, final, added));
+  const believed = final.number <= floor ? floor : await believedFinal(context, final, added);
   const moved: Cursor = {
     ...cursor,
     ...movedAt(cursor, head, clock.now()),
     tip,
-    finalNumber: isOurs ? Math.max(floor, Math.min(final.number, tip.number)) : floor,
+    finalNumber: Math.max(floor, Math.min(believed, tip.number)),
     rewinds: cursor.rewinds + Number(isRewind),
   };
 
@@ -95,15 +95,19 @@ async function readWanted(context: FollowerContext, cursor: Cursor, after: numbe
 }
 
 /** Finality cannot be taken back, so it is believed only of a block that we hold. */
-async function isOnOurBranch(
+async function believedFinal(
   { progress }: FollowerContext,
   { number, hash }: { number: number; hash?: string },
   added: Pick<Header, 'number' | 'hash'>[],
-): Promise<boolean> {
-  const [first] = added;
-  if (hash === undefined || !first) return true;
-  if (number >= first.number) return (added[number - first.number]?.hash ?? hash) === hash;
-  return (await progress.hashes({ from: number, to: number })).get(number) === hash;
+): Promise<number> {
+  const tip = added.at(-1)?.number ?? 0;
+  if (hash === undefined) return number;
+  // Our newest blocks may be a slower node's orphans.
+  if (number > tip) return tip - NEAR_BLOCKS;
+  const ours =
+    added.find((block) => block.number === number)?.hash ??
+    (await progress.hashes({ from: number, to: number })).get(number);
+  return ours === hash ? number : 0;
 }
 
 function reorgOf(

@@ -42,7 +42,11 @@ export class FollowTip {
       await anchorAt(context, null, head, (await context.source.final(head)).number);
       return true;
     }
-    const { cursor, coverage } = stored;
+    const { cursor, coverage, lanesBehind } = stored;
+    if (lanesBehind.some((lane) => context.streams.lanes.includes(lane))) {
+      await context.unitOfWork.run((tx) => context.streams.catchUp(tx));
+      return true;
+    }
     const fork = await findFork(context, cursor, head);
     if (fork.kind === 'halt' || fork.kind === 'none') {
       await this.observe(cursor, head, fork.kind === 'halt' ? fork.cause : null);

@@ -8,7 +8,7 @@ import type { Subscription } from './subscription.js';
 
 /** The follower's rows for one chain. */
 export interface ProgressStore {
-  read(): Promise<{ cursor: Cursor; coverage: Coverage; blocksPerSecond: number | null } | null>;
+  read(): Promise<{ cursor: Cursor; coverage: Coverage; blocksPerSecond: number | null; lanesBehind: string[] } | null>;
   hashes(range: Range): Promise<Map<number, Hex>>;
   /** Keeps the hashes of `added`, and drops those below finality. False if the stored version is not the one before. */
   move(cursor: Cursor, added: Pick<Header, 'number' | 'hash'>[]): Promise<boolean>;
@@ -23,8 +23,9 @@ export interface ProgressStore {
   requestRewind(toBlock: number): Promise<void>;
   cover(streams: string[], range: Range): Promise<void>;
   uncover(streams: string[], range: Range): Promise<void>;
-  /** Uncovers every stream from this block on, even one that is no longer configured. */
-  forgetFrom(block: number): Promise<void>;
+  /** Uncovers the orphaned blocks in every stream. A lane that has some, and is not among these, is noted as behind. */
+  forget(reorg: Reorg, lanes: string[]): Promise<void>;
+  takeMissedReorg(lane: string): Promise<Reorg | null>;
   recordReorg(reorg: Omit<Reorg, 'id' | 'chainId'>): Promise<Reorg>;
   keepUndecodable(subscription: string, events: ChainEvent[]): Promise<void>;
 }

@@ -13,6 +13,12 @@ interface Stream {
   filter: LogFilter;
 }
 
+const laneOf = ({ id }: Subscription): string => id.replace(/:.*/, '');
+const portsFor = (tx: Transaction<FollowerPorts>, subscription: Subscription) => ({
+  ...tx,
+  ...(tx.portsOf(subscription) as object),
+});
+
 /** One chain's subscriptions. Each of their filters is a stream, with a coverage of its own. */
 export class Streams {
   private readonly streams: Stream[] = [];
@@ -38,7 +44,7 @@ export class Streams {
   }
 
   get lanes(): string[] {
-    return this.subscriptions.map(({ id }) => id.replace(/:.*/, ''));
+    return this.subscriptions.map(laneOf);
   }
 
   filters(keys: string[], of?: Subscription): LogFilter[] {
@@ -55,7 +61,7 @@ export class Streams {
     for (const subscription of this.subscriptions) {
       const filters = this.filters(keys, subscription);
       if (filters.length === 0) continue;
-      const ports = { ...(tx.portsOf(subscription) as object), wakeups: tx.wakeups };
+      const ports = portsFor(tx, subscription);
       if (reorg) await subscription.revert(ports, reorg);
       const batch = { range, reorg, events: eventsIn(transactions, filters) };
       const { undecodable = [], doubted = [] } = await subscription.apply(ports, batch);
@@ -64,14 +70,30 @@ export class Streams {
       doubts.push(...doubted.map((blocks): [Subscription, Range] => [subscription, blocks]));
     }
     // Last, because the tip and the history both write these rows, and neither should wait for the other's lanes.
-    if (reorg) await tx.progress.forgetFrom(reorg.fromBlock);
+    if (reorg) await tx.progress.forget(reorg, this.lanes);
     if (range.from <= range.to) await tx.progress.cover(keys, range);
     for (const [subscription, blocks] of doubts) await this.doubt(tx, subscription, blocks);
     return undecodableLogs;
   }
 
+  /** Has each lane take back what a reorg orphaned while the lane was off. */
+  async catchUp(tx: Transaction<FollowerPorts>): Promise<void> {
+    for (const subscription of this.subscriptions) {
+      const reorg = await tx.progress.takeMissedReorg(laneOf(subscription));
+      if (!reorg) continue;
+      const { fromBlock: from } = reorg;
+      await subscription.revert(portsFor(tx, subscription), reorg);
+      await subscription.apply(portsFor(tx, subscription), { range: { from, to: from - 1 }, events: [], reorg });
+      await tx.progress.uncover(this.keysOf(subscription), { from, to: Number.MAX_SAFE_INTEGER });
+    }
+  }
+
+  private keysOf(subscription: Subscription): string[] {
+    return this.streams.filter((stream) => stream.subscription === subscription).map(({ key }) => key);
+  }
+
   private async doubt({ progress }: FollowerPorts, subscription: Subscription, range: Range): Promise<void> {
-    const keys = this.streams.filter((stream) => stream.subscription === subscription).map(({ key }) => key);
+    const keys = this.keysOf(subscription);
     const coverage = (await progress.read())?.coverage;
     // Something is bound to be missing from blocks that have yet to be read.
     if (keys.some((key) => holesIn(range, coverage?.get(key) ?? []).length > 0)) return;

@@ -6,6 +6,15 @@ import { rows } from './sql.js';
 
 const ASK_AGAIN_MS = 100;
 
+const TAKE = `
+  INSERT INTO lease (name, holder, expires_at) VALUES ($1, $2, now() + $3 * interval '1 ms')
+  ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
+  WHERE lease.holder = excluded.holder OR lease.expires_at <= now() RETURNING 1`;
+
+const TAKE_ABANDONED = `
+  UPDATE lease SET holder = $2, expires_at = now() + $3 * interval '1 ms'
+  WHERE name = $1 AND holder IN ($2, 'abandoned') RETURNING 1`;
+
 /** Lease rows on the database's clock, so that replicas need not agree on the time. */
 export class PgLeases implements Leases {
   private readonly known = new Map<string, { held: boolean; until: number }>();
@@ -20,21 +29,28 @@ export class PgLeases implements Leases {
     this.ranks = new Recent(systemClock, Math.min(ttlMs / 3, 1000), (group) => this.readRank(group));
   }
 
-  async hold(name: string): Promise<boolean> {
+  hold(name: string): Promise<boolean> {
+    return this.take(name, TAKE, ASK_AGAIN_MS);
+  }
+
+  standIn(name: string): Promise<boolean> {
+    return this.take(name, TAKE_ABANDONED, Math.min(this.ttlMs / 3, 1000));
+  }
+
+  async abandon(name: string): Promise<void> {
+    this.known.delete(name);
+    await this.database.manager.query(
+      `UPDATE lease SET holder = 'abandoned', expires_at = now() WHERE name = $1 AND holder = $2`,
+      [name, this.holder],
+    );
+  }
+
+  private async take(name: string, sql: string, askAgainMs: number): Promise<boolean> {
     const askedAt = performance.now();
     const known = this.known.get(name);
     if (known && askedAt < known.until) return known.held;
-
-    const taken = await rows(
-      this.database.manager,
-      `INSERT INTO lease (name, holder, expires_at) VALUES ($1, $2, now() + $3 * interval '1 ms')
-       ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
-       WHERE lease.holder = excluded.holder OR lease.expires_at <= now()
-       RETURNING 1`,
-      [name, this.holder, this.ttlMs],
-    );
-    const held = taken.length > 0;
-    this.known.set(name, { held, until: askedAt + (held ? this.ttlMs / 3 : ASK_AGAIN_MS) });
+    const held = (await rows(this.database.manager, sql, [name, this.holder, this.ttlMs])).length > 0;
+    this.known.set(name, { held, until: askedAt + (held ? this.ttlMs / 3 : askAgainMs) });
     return held;
   }
 

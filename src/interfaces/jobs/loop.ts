@@ -31,7 +31,7 @@ export class Loop {
   private running: Promise<void> | null = null;
   private woken = false;
   private stopped = false;
-  private holding = false;
+  private place: string | null = null;
   private notBefore = 0;
   private failure: { since: number; message: string } | null = null;
 
@@ -78,7 +78,8 @@ export class Loop {
       const since = this.report(error);
       this.notBefore = performance.now() + backoff(performance.now() - since, intervalMs, MAX_FAILURE_BACKOFF_MS);
       // The fault may be this replica's alone.
-      await this.release();
+      const { lease } = this.spec;
+      await (lease?.share ? this.leases.abandon(lease.name).catch(() => undefined) : this.release());
     }
     this.running = null;
     this.schedule(next);
@@ -87,14 +88,13 @@ export class Loop {
   private async mayRun(): Promise<boolean> {
     const { lease } = this.spec;
     if (!lease) return true;
-    if (lease.share) {
-      const { index, of } = await this.leases.rank(lease.share.group);
-      if (lease.share.position % of !== index) {
-        if (this.holding) await this.release();
-        return false;
-      }
-    }
-    return (this.holding = await this.leases.hold(lease.name));
+    if (!lease.share) return this.leases.hold(lease.name);
+    const { index, of } = await this.leases.rank(lease.share.group);
+    const isOurs = lease.share.position % of === index;
+    // Replicas have come or gone, so the leases are dealt anew.
+    if (!isOurs && this.place !== `${index}/${of}`) await this.release();
+    this.place = `${index}/${of}`;
+    return isOurs ? this.leases.hold(lease.name) : this.leases.standIn(lease.name);
   }
 
   private schedule(next: NextPass): void {
@@ -120,7 +120,6 @@ export class Loop {
   /** If this fails the lease runs out by itself. */
   private async release(): Promise<void> {
     const { lease } = this.spec;
-    this.holding = false;
     if (lease) await this.leases.release(lease.name, lease.handoverMs).catch(() => undefined);
   }
 }

@@ -175,11 +175,11 @@ describe('the follower, in history and then at the tip', () => {
     const chain = rig.emptyOnce;
     await expectIndexed(rig, chain);
     const faults = ['eth_getLogs', 'eth_getBlockReceipts'].map((method) =>
-      chain.proxy.inject({ method, times: method === 'eth_getLogs' ? 2 : 1, answer: NO_LOGS }),
+      chain.proxy.inject({ method, times: 1, answer: NO_LOGS }),
     );
     await chain.anvil.transact(chain.contracts.payForGas(`0x${'22'.repeat(32)}`, ELSEWHERE, 5));
     await expectIndexed(rig, chain);
-    expect([chain.fault, ...faults].map(({ hits }) => hits)).toEqual([1, 2, 1]);
+    expect([chain.fault, ...faults].map(({ hits }) => hits)).toEqual([1, 1, 1]);
   });
 
   test("reads blocks again when the mailbox's nonce shows a dispatch missing", async () => {

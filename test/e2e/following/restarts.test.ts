@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ACCOUNTS } from '../../../sandbox/addresses.js';
+import { freePort } from '../../../sandbox/process.js';
 import { scrape } from '../../support/admin.js';
 import { configFile, startFollowing } from '../../support/chains.js';
 import { createRig } from '../../support/rig.js';
@@ -10,6 +11,7 @@ import {
   indexedEvents,
   messageRows,
   reachesHead,
+  refusal,
   reorgsOf,
   startChains,
 } from './support.js';
@@ -104,4 +106,46 @@ test("a burn to the router is relayed with no POST, from history or the tip, and
   for (const burn of [old, fresh]) await api.reaches(burn, { status: 'confirmed', outcome: 'forwarded' });
   await rig.expectRelayedOnce([old, fresh]);
   for (const { txHash } of others) expect((await api.request(`/relay/${txHash}`)).status).toBe(404);
+});
+
+test('a replica that cannot reach a chain leaves it to one that can', async () => {
+  const chains = await startChains({ a: () => ({}), b: () => ({}) });
+  const unreachable = [`http://127.0.0.1:${await freePort()}`];
+  const cutOff = await startFollowing({
+    chains: { a: { ...chains.a.entry, rpc: unreachable }, b: { ...chains.b.entry, rpc: unreachable } },
+  });
+  const well = await startFollowing(fileOf(chains), { DATABASE_URL: cutOff.databaseUrl });
+  for (const chain of Object.values(chains)) {
+    await chain.dispatch(77);
+    await expectIndexed(well, chain);
+  }
+});
+
+test('a lane that was off during a reorg takes back its orphaned rows, on a node with no index of old transactions', async () => {
+  const { chain, refusing } = await startChains({ chain: oldAndRecent, refusing: oldAndRecent });
+  const method = ['eth_getTransactionReceipt', 'eth_getTransactionByHash'];
+  const unindexed = chain.proxy.inject({ method, answer: { result: null } });
+  refusing.proxy.inject({ method: 'eth_getLogs', answer: refusal('eth_getLogs is not in your plan') });
+  const file = {
+    chains: { chain: chain.entry, refusing: { ...refusing.entry, rpc: [refusing.proxy.url, refusing.anvil.url] } },
+  };
+  const first = await startFollowing(file);
+  for (const each of [chain, refusing]) await expectIndexed(first, each);
+  expect(unindexed.hits).toBeGreaterThan(0);
+  expect(refusing.proxy.count('eth_getLogs')).toBeGreaterThan(0);
+  await first.service.stop();
+
+  const env = { DATABASE_URL: first.databaseUrl };
+  await chain.anvil.reorg(1);
+  const off = await startFollowing(
+    { chains: { ...file.chains, chain: { ...chain.entry, hyperlane: undefined } } },
+    env,
+  );
+  await expect.poll(() => reorgsOf(off.api, chain)).toHaveLength(1);
+  await off.service.stop();
+  expect(await messageRows(first.query, chain.recent)).toHaveLength(1);
+
+  const back = await startFollowing(file, env);
+  await expectIndexed(back, chain);
+  expect(await messageRows(first.query, chain.recent)).toEqual([]);
 });

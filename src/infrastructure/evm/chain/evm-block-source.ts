@@ -4,17 +4,17 @@ import { isLinked, type ChainTransaction, type Header, type LogFilter } from '..
 import { bloomTest } from '../../../domain/chain/bloom.js';
 import type { Finality } from '../../../domain/chain/finality.js';
 import { holesIn, numbersIn, type Range } from '../../../domain/chain/ranges.js';
-import { unlessRefused } from '../rpc-error.js';
 import type { RpcNode, RpcPool } from '../rpc-pool.js';
 import { toQuantity } from '../rpc-schemas.js';
 import { block, take } from './block-schemas.js';
 import type { HeadFeed } from './head-feed.js';
 import { LogSearch, type Lead } from './log-search.js';
-import { WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
+import { isMissing, WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
 import { readTransactions } from './read-transactions.js';
 
 /** For a node that has no `finalized` tag. */
 const FALLBACK_DEPTH = 256;
+const OLD_CHAIN_BLOCKS = 10_000;
 /** A segment ends with the block in which it passes this many transactions. */
 const SEGMENT_TRANSACTIONS = 750;
 /** How much is asked for at once, where a transaction weighs one. */
@@ -43,7 +43,12 @@ export class EvmBlockSource implements BlockSource {
   async final(head: Header) {
     const below = (depth: number) => ({ number: Math.max(0, head.number - depth) });
     if (this.finality !== 'finalized') return below(this.finality);
-    const found = await unlessRefused(this.rpc.call('eth_getBlockByNumber', ['finalized', false], block.nullable()));
+    const [answer] = await this.rpc.onOne((node) =>
+      node.batch([{ method: 'eth_getBlockByNumber', params: ['finalized', false] }]),
+    );
+    const tagged = isMissing(answer) ? null : take(block, answer, 'block');
+    // A tag that never leaves the genesis block is as good as none.
+    const found = tagged?.header.number === 0 && head.number > OLD_CHAIN_BLOCKS ? null : tagged;
     this.hasFinalized ||= found !== null;
     if (found) return found.header;
     if (this.hasFinalized) return { number: 0 };
@@ -72,12 +77,18 @@ export class EvmBlockSource implements BlockSource {
     const range = { from: headers[0]?.number ?? 0, to: headers.at(-1)?.number ?? -1 };
     const found = new Map<number, Lead>();
     if (filters.length > 0) await this.search(range, filters, found);
+    // Some chains leave every bloom empty, and there the only other witness is a second answer.
+    const isUnwitnessed = ({ number, bloom, transactionCount }: Header) =>
+      transactionCount > 0 && /^0x0*$/.test(bloom) && !found.has(number);
+    if (filters.length > 0 && headers.some(isUnwitnessed)) await this.search(range, filters, found, 1);
     const mayHold = bloomTest(filters);
     const leads = headers.flatMap(({ number, hash, bloom, transactionCount }) => {
       const lead = found.get(number);
       if (lead && lead.hash !== hash) throw new Inconsistent('logs came from another branch than their block');
-      const hasLogs = transactionCount > 0 && mayHold(bloom);
-      return lead || hasLogs
+      const isSuspect = transactionCount > 0 && mayHold(bloom);
+      // Some chains set every bit, whatever the block holds.
+      const hasLogs = isSuspect && !/^0xf*$/.test(bloom);
+      return lead || isSuspect
         ? { transactions: new Set<never>(), ...lead, number, hash, whole: true, transactionCount, hasLogs }
         : [];
     });

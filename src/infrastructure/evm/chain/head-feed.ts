@@ -27,12 +27,15 @@ export class HeadFeed {
   private connectedAt = 0;
   private announced: { number: number } | null = null;
   private known: { head: Header; at: number } | null = null;
-  private readonly unused = setTimeout(() => this.close(), UNUSED_MS).unref();
+  private readonly unused: NodeJS.Timeout;
 
   constructor(
     private readonly urls: string[],
     private readonly onHead: () => void,
-  ) {}
+    pollIntervalMs = 0,
+  ) {
+    this.unused = setTimeout(() => this.close(), Math.min(UNUSED_MS + 2 * pollIntervalMs, 2 ** 31 - 1)).unref();
+  }
 
   async head(ask: () => Promise<Header>, fresh: boolean): Promise<Header> {
     this.unused.refresh();

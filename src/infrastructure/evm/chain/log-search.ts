@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { Inconsistent } from '../../../application/chain/block-source.js';
 import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
 import { widthOf, type Range } from '../../../domain/chain/ranges.js';
-import type { Hex } from '../../../domain/hex.js';
+import { ZERO_ADDRESS, ZERO_WORD, type Hex } from '../../../domain/hex.js';
 import { LearnedLimit } from '../learned-limit.js';
 import { EndpointDown, RpcRefusal } from '../rpc-error.js';
 import type { RpcNode } from '../rpc-pool.js';
@@ -23,6 +23,9 @@ export interface Lead {
 /** A range that holds more is split, which bounds memory. */
 const MAX_LOGS_BYTES = 16 * 1024 * 1024;
 
+const MAX_REFUSED_IN_A_ROW = 8;
+const NOTHING: LogFilter = { address: ZERO_ADDRESS, topics: [ZERO_WORD] };
+
 /** `eth_getLogs` on one endpoint, in ranges as wide as its provider turns out to take. */
 export class LogSearch {
   private readonly limit = new LearnedLimit(Infinity);
@@ -33,13 +36,14 @@ export class LogSearch {
   async search(range: Range, filters: LogFilter[], leads: Map<number, Lead>, enough = Infinity): Promise<number> {
     const limitBefore = this.limit.value;
     let { from } = range;
-    for (let seen = 0; from <= range.to && seen < enough;) {
+    for (let seen = 0, refusedInARow = 0; from <= range.to && seen < enough;) {
       const part = { from, to: Math.min(range.to, from + this.limit.value - 1) };
       const { last, logs } = await this.ask(part, filters);
       if (!(logs instanceof RpcRefusal)) {
         const found = take(foundLogs, logs, 'list of logs');
         for (const log of found) note(leads, part, filters, log);
         seen += found.length;
+        refusedInARow = 0;
         this.limit.taken(widthOf(part));
       } else if (widthOf(part) > 1) {
         // Providers word their limits in dozens of ways, so any refusal is taken for one.
@@ -47,8 +51,9 @@ export class LogSearch {
         continue;
       } else {
         const { hash, transactionCount } = last;
-        if (transactionCount === 0) {
-          // An empty block cannot have too many logs, so size was not the cause.
+        const isSuspicious = ++refusedInARow > MAX_REFUSED_IN_A_ROW;
+        if (transactionCount === 0 || (isSuspicious && (await this.ask(part, [NOTHING])).logs instanceof RpcRefusal)) {
+          // It refuses what can have no logs at all, so size was not the cause.
           this.limit.value = limitBefore;
           throw logs;
         }

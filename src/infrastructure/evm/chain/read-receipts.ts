@@ -23,6 +23,13 @@ const lacksBlockReceipts = new WeakSet<RpcNode>();
 
 const receiptCall = (hash: string): RpcCall => ({ method: 'eth_getTransactionReceipt', params: [hash] });
 
+const blockReceiptsCall = ({ number }: Lead): RpcCall => ({
+  method: 'eth_getBlockReceipts',
+  params: [toQuantity(number)],
+});
+
+export const isMissing = (answer: unknown): boolean => answer === null || answer instanceof RpcRefusal;
+
 /** For each lead, the receipts that have a wanted log. Events come from these, which are whole and in order. */
 export async function readReceipts(
   node: RpcNode,
@@ -31,30 +38,35 @@ export async function readReceipts(
 ): Promise<Receipt[][]> {
   const plans = leads.map((lead) => {
     const whole = lead.whole || (lead.transactions.size >= WHOLE_BLOCK_FROM && !lacksBlockReceipts.has(node));
-    const ofBlock = lacksBlockReceipts.has(node)
-      ? []
-      : [{ method: 'eth_getBlockReceipts', params: [toQuantity(lead.number)] }];
+    const ofBlock = lacksBlockReceipts.has(node) ? [] : [blockReceiptsCall(lead)];
     return { lead, whole, calls: whole ? ofBlock : [...lead.transactions].map(receiptCall) };
   });
   const results = await node.batch(plans.flatMap(({ calls }) => calls));
   const found: Receipt[][] = [];
   for (const { lead, whole, calls } of plans) {
     const own = results.splice(0, calls.length);
-    found.push(wantedOf(whole ? await ofWholeBlock(node, lead, own) : own, lead, filters));
+    // Nodes index only recent transactions by hash, and still serve old ones by block.
+    const isUnindexed = !whole && !lacksBlockReceipts.has(node) && own.some(isMissing);
+    const ofBlock = isUnindexed ? await node.batch([blockReceiptsCall(lead)]) : own;
+    found.push(wantedOf(whole || isUnindexed ? await ofWholeBlock(node, lead, ofBlock) : own, lead, filters));
   }
   return found;
 }
 
 async function ofWholeBlock(node: RpcNode, lead: Lead, answers: unknown[]): Promise<unknown[]> {
   const [answer] = answers;
-  if (answers.length > 0 && !(answer instanceof RpcRefusal)) return take(list, answer, 'receipt');
+  const given = answers.length > 0 && !(answer instanceof RpcRefusal) ? take(list, answer, 'receipt') : null;
+  if (given && given.length >= (lead.transactionCount ?? 0)) return given;
   if (answer instanceof RpcRefusal && answer.body.code === METHOD_NOT_FOUND) lacksBlockReceipts.add(node);
   if (!lead.whole) return node.batch([...lead.transactions].map(receiptCall));
 
   const [listed] = await node.batch([{ method: 'eth_getBlockByNumber', params: [toQuantity(lead.number), false] }]);
   const { header, transactions } = take(block, listed, 'block');
   if (header.hash !== lead.hash) throw new Inconsistent('a block came from another branch');
-  return node.batch(take(z.array(bytes), transactions, 'block').map(receiptCall));
+  const singly = await node.batch(take(z.array(bytes), transactions, 'block').map(receiptCall));
+  // Some chains list a system transaction that has no receipt. Both ways of asking must agree on that.
+  const present = singly.filter((receipt) => receipt !== null);
+  return present.length > 0 && present.length === given?.length ? present : singly;
 }
 
 /** Just enough to pass over the receipts that are plainly someone else's, which on a busy chain are nearly all. */
@@ -72,8 +84,7 @@ function wantedOf(answers: unknown[], lead: Lead & Expected, filters: LogFilter[
     return whole.logs.some((log) => filters.some((filter) => matches(filter, log))) ? whole : [];
   });
   const hashes = new Set(wanted.map(({ transactionHash }) => transactionHash));
-  const isShort = answers.length < (lead.transactionCount ?? 0) || (lead.hasLogs && logCount === 0);
-  if (isShort || [...lead.transactions].some((hash) => !hashes.has(hash))) {
+  if ((lead.hasLogs && logCount === 0) || [...lead.transactions].some((hash) => !hashes.has(hash))) {
     throw new Inconsistent("a block's receipts lack something that its header or logs show");
   }
   return wanted.sort((a, b) => a.transactionIndex - b.transactionIndex);

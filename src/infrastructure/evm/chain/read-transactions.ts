@@ -4,7 +4,7 @@ import type { RpcNode } from '../rpc-pool.js';
 import { toQuantity } from '../rpc-schemas.js';
 import { block, take, transaction, type Receipt } from './block-schemas.js';
 import type { Lead } from './log-search.js';
-import { readReceipts, WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
+import { isMissing, readReceipts, WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
 
 /** The transactions that have a wanted log in these blocks, each checked against its block's hash. */
 export async function readTransactions(
@@ -19,18 +19,28 @@ export async function readTransactions(
     const singly = whole
       ? []
       : receipts.map(({ transactionHash }) => ({ method: 'eth_getTransactionByHash', params: [transactionHash] }));
-    const calls = [{ method: 'eth_getBlockByNumber', params: [toQuantity(lead.number), whole] }, ...singly];
+    const calls = [blockCall(lead, whole), ...singly];
     return receipts.length > 0 ? { lead, receipts, whole, calls } : [];
   });
   const results = await node.batch(plans.flatMap(({ calls }) => calls));
-  return plans.flatMap(({ lead, receipts, whole, calls }) => {
+  const found: ChainTransaction[][] = [];
+  for (const { lead, receipts, whole, calls } of plans) {
     const [first, ...singles] = results.splice(0, calls.length);
-    const { header, transactions } = take(block, first, 'block');
+    // An old transaction may be known only by its block.
+    const isUnindexed = singles.some(isMissing);
+    const [answer] = isUnindexed ? await node.batch([blockCall(lead, true)]) : [first];
+    const { header, transactions } = take(block, answer, 'block');
     if (header.hash !== lead.hash) throw new Inconsistent('a block came from another branch than its logs');
-    const byHash = new Map((whole ? transactions : singles).map((body) => [hashOf(body), body]));
-    return receipts.map((receipt) => joined(header, byHash.get(receipt.transactionHash), receipt));
-  });
+    const byHash = new Map((whole || isUnindexed ? transactions : singles).map((body) => [hashOf(body), body]));
+    found.push(receipts.map((receipt) => joined(header, byHash.get(receipt.transactionHash), receipt)));
+  }
+  return found.flat();
 }
+
+const blockCall = ({ number }: Lead, full: boolean) => ({
+  method: 'eth_getBlockByNumber',
+  params: [toQuantity(number), full],
+});
 
 const hashOf = (body: unknown): string =>
   typeof body === 'object' && body !== null && 'hash' in body ? String(body.hash).toLowerCase() : '';

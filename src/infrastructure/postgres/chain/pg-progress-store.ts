@@ -5,13 +5,14 @@ import type { Cursor, Reorg } from '../../../domain/chain/cursor.js';
 import type { Range } from '../../../domain/chain/ranges.js';
 import type { Hex } from '../../../domain/hex.js';
 import { batch, epochMs, rows, toDate } from '../sql.js';
+import { REORG_COLUMNS } from './pg-reorg-log.js';
 
 const READ = `
   SELECT json_build_object(
       'tip', json_build_object('number', tip_number, 'hash', tip_hash, 'time', tip_time), 'finalNumber', final_number,
       'firstBlock', first_block, 'headNumber', head_number, 'seenAt', ${epochMs('seen_at')}, 'halted', halted,
       'rewindTo', rewind_to, 'rewinds', rewinds, 'version', version) AS cursor,
-    blocks_per_second AS "blocksPerSecond",
+    blocks_per_second AS "blocksPerSecond", ARRAY(SELECT lane FROM chain_missed_reorg WHERE chain_id = $1) AS "lanesBehind",
     ARRAY(SELECT json_build_array(stream, ARRAY(SELECT json_build_object('from', lower(r), 'to', upper(r) - 1) FROM unnest(blocks) r))
       FROM chain_coverage WHERE chain_id = $1) AS coverage
   FROM chain_cursor WHERE chain_id = $1`;
@@ -33,9 +34,12 @@ export class PgProgressStore implements ProgressStore {
   ) {}
 
   async read() {
-    const [row] = await this.query<{ cursor: Cursor; blocksPerSecond: number | null; coverage: [string, Range[]][] }>(
-      READ,
-    );
+    const [row] = await this.query<{
+      cursor: Cursor;
+      blocksPerSecond: number | null;
+      lanesBehind: string[];
+      coverage: [string, Range[]][];
+    }>(READ);
     return row ? { ...row, coverage: new Map(row.coverage) } : null;
   }
 
@@ -112,7 +116,24 @@ export class PgProgressStore implements ProgressStore {
     );
   }
 
-  async forgetFrom(block: number): Promise<void> {
+  async takeMissedReorg(lane: string): Promise<Reorg | null> {
+    const [reorg] = await this.query<Reorg>(
+      `WITH missed AS (DELETE FROM chain_missed_reorg WHERE chain_id = $1 AND lane = $2 RETURNING reorg_id)
+       SELECT ${REORG_COLUMNS} FROM chain_reorg WHERE id IN (SELECT reorg_id FROM missed)`,
+      lane,
+    );
+    return reorg ?? null;
+  }
+
+  async forget({ id, fromBlock: block }: Reorg, lanes: string[]): Promise<void> {
+    await this.query(
+      `INSERT INTO chain_missed_reorg AS m SELECT DISTINCT $1::bigint, split_part(stream, ':', 1), $2::bigint, $3::bigint FROM chain_coverage
+       WHERE chain_id = $1 AND split_part(stream, ':', 1) <> ALL($4) AND blocks && int8range($3, NULL)
+       ON CONFLICT (chain_id, lane) DO UPDATE SET (reorg_id, from_block) = ($2, $3) WHERE $3 < m.from_block`,
+      id,
+      block,
+      lanes,
+    );
     // In the order of `cover`, or this and a commit of history could each wait for the other.
     await this.query('SELECT FROM chain_coverage WHERE chain_id = $1 ORDER BY stream COLLATE "C" FOR UPDATE');
     const sql = 'UPDATE chain_coverage SET blocks = blocks - int8multirange(int8range($2, NULL)) WHERE chain_id = $1';

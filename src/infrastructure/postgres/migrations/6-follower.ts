@@ -47,6 +47,15 @@ const sql = `
   CREATE INDEX chain_reorg_by_chain ON chain_reorg (chain_id, id);
   CREATE INDEX chain_reorg_by_time ON chain_reorg (detected_at);
 
+  -- The deepest reorg that was mended while a lane was not configured on the chain. The lane reverts it when it is back.
+  CREATE TABLE chain_missed_reorg (
+    chain_id   bigint NOT NULL,
+    lane       text NOT NULL,
+    reorg_id   bigint NOT NULL REFERENCES chain_reorg,
+    from_block bigint NOT NULL,
+    PRIMARY KEY (chain_id, lane)
+  );
+
   CREATE TABLE chain_undecodable_log (
     chain_id     bigint NOT NULL,
     block_number bigint NOT NULL,
