@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS } from '../../sandbox/addresses.js';
 import { freePort } from '../../sandbox/process.js';
 import { poolBurns, startPausedRig } from '../e2e/sending/support.js';
+import { configFile, startHyperlaneChain } from '../support/chains.js';
 import { createRig, startRig } from '../support/rig.js';
 import { envOf, xrelay } from './run.js';
 
@@ -71,4 +72,15 @@ describe('xrelay doctor', () => {
       expect(code).toBe(exitCode);
     }
   });
+});
+
+test("doctor checks a followed chain's contracts and domain", async () => {
+  const { entry } = await startHyperlaneChain(1001);
+  const hyperlane = { ...entry.hyperlane, domain: 77, merkleTreeHook: ACCOUNTS.operator };
+  const { code, stdout } = await xrelay(['doctor'], {
+    CONFIG_FILE: await configFile({ chains: { a: { ...entry, hyperlane } } }),
+  });
+  expect(stdout).toMatch(/^FAIL +merkleTreeHook on a: .* has no code/m);
+  expect(stdout).toMatch(/^FAIL +chains.a.hyperlane: its domain is 1001, not 77/m);
+  expect(code).toBe(1);
 });

@@ -10,6 +10,7 @@ const TONES: Record<Chain['status'], Tone> = {
   starting: 'plain',
   following: 'good',
   backfilling: 'busy',
+  stalled: 'warn',
   halted: 'bad',
 };
 

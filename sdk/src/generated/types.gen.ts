@@ -47,11 +47,15 @@ export type Chain = {
   chainId: number;
   name: string;
   lanes: Array<string>;
-  status: 'starting' | 'following' | 'backfilling' | 'halted';
+  status: 'starting' | 'following' | 'backfilling' | 'stalled' | 'halted';
   /**
    * Why
    */
   halted: string | null;
+  /**
+   * Why
+   */
+  stalled: string | null;
   /**
    * Null, like the rest, until a node has answered
    */

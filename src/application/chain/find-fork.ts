@@ -1,5 +1,6 @@
 import type { Header } from '../../domain/chain/blocks.js';
 import { commonAncestor, type Cursor, type Reorg } from '../../domain/chain/cursor.js';
+import { Unavailable } from '../errors.js';
 import { Inconsistent } from './block-source.js';
 import { NEAR_BLOCKS, type FollowerContext } from './context.js';
 
@@ -17,10 +18,8 @@ const FIRST_LOOK_BACK = 16;
 export async function findFork(context: FollowerContext, cursor: Cursor, head: Header): Promise<Fork> {
   const { source, progress } = context;
   const { tip, rewindTo } = cursor;
-  if (rewindTo !== null) {
-    const [ancestor] = await source.headers({ from: rewindTo, to: rewindTo });
-    if (ancestor) return { kind: 'reorg', ancestor, reason: 'operator_rewind' };
-  }
+  if (rewindTo !== null)
+    return { kind: 'reorg', ancestor: await rewindPoint(context, rewindTo), reason: 'operator_rewind' };
   if (head.hash === tip.hash) return { kind: 'none' };
   if (head.number <= tip.number) {
     // A syncing node's head is one of our own blocks, or older than any that we could compare.
@@ -46,4 +45,15 @@ async function lookBack(context: FollowerContext, cursor: Cursor, top: number, r
     if (ancestor) return { kind: 'reorg', ancestor, reason };
   }
   return { kind: 'halt', cause: `a reorg has replaced block ${cursor.finalNumber}, which was final` };
+}
+
+/** The operator's block, or a lower one if the hashes that we still hold show that the branches parted earlier. */
+async function rewindPoint({ source, progress }: FollowerContext, toBlock: number): Promise<Header> {
+  for (let to = toBlock; to >= 0; to -= NEAR_BLOCKS) {
+    const range = { from: Math.max(0, to - NEAR_BLOCKS + 1), to };
+    const ours = await progress.hashes(range);
+    const point = (await source.headers(range)).findLast(({ number, hash }) => (ours.get(number) ?? hash) === hash);
+    if (point) return point;
+  }
+  throw new Unavailable('the node has another genesis block, so it serves another chain');
 }

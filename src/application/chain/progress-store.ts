@@ -10,7 +10,7 @@ import type { Subscription } from './subscription.js';
 export interface ProgressStore {
   read(): Promise<{ cursor: Cursor; coverage: Coverage; blocksPerSecond: number | null; lanesBehind: string[] } | null>;
   hashes(range: Range): Promise<Map<number, Hex>>;
-  /** Keeps the hashes of `added`, and drops those below finality. False if the stored version is not the one before. */
+  /** Keeps the hashes of `added`, and drops those far below finality. False if the stored version is not the one before. */
   move(cursor: Cursor, added: Pick<Header, 'number' | 'hash'>[]): Promise<boolean>;
   /** A sign of life, which raises no version. */
   observe(seen: Pick<Cursor, 'headNumber' | 'seenAt' | 'halted'>): Promise<void>;

@@ -10,9 +10,11 @@ export class RewindChain {
     if (!chain) throw new NotFound('Chain not found');
     await chain.unitOfWork.run(async (tx) => {
       const cursor = (await tx.progress.read())?.cursor;
-      if (!cursor?.halted) throw new Conflict('Cannot rewind: the chain is not halted');
+      // One rewind may have been too shallow.
+      if (!cursor || (!cursor.halted && cursor.rewinds === 0))
+        throw new Conflict('Cannot rewind: the chain is not halted');
       if (toBlock >= cursor.finalNumber) {
-        throw new Conflict(`Cannot rewind: toBlock must be below ${cursor.finalNumber}, which was replaced`);
+        throw new Conflict(`Cannot rewind: toBlock must be below ${cursor.finalNumber}, the final block`);
       }
       await tx.progress.requestRewind(toBlock);
       const detail = `to block ${toBlock}`;

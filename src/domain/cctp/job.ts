@@ -102,6 +102,8 @@ export function restarted(job: Job, { chainId, router }: Deployment, now: number
 export function chooseJob(jobs: Job[], sourceDomain?: number): Job | undefined {
   if (sourceDomain !== undefined) return jobs.find((job) => job.sourceDomain === sourceDomain);
   const rank = (job: Job) =>
-    (job.seenAt === null ? 0 : 2) + (job.status === 'confirmed' || job.status === 'failed' ? 0 : 1);
+    (job.attestedAt === null ? 0 : 4) +
+    (job.seenAt === null ? 0 : 2) +
+    (job.status === 'confirmed' || job.status === 'failed' ? 0 : 1);
   return jobs.toSorted((a, b) => rank(b) - rank(a) || b.createdAt - a.createdAt || Number(b.id) - Number(a.id))[0];
 }

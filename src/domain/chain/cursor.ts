@@ -1,6 +1,9 @@
 import type { Hex } from '../hex.js';
 import type { Header } from './blocks.js';
 
+/** Hashes are kept this far below finality, so that a rewind can be checked. */
+export const KEPT_FINAL_BLOCKS = 4096;
+
 /** Where the follower stands on a chain. The hash of every block from `finalNumber` to the tip is kept. */
 export interface Cursor {
   tip: Pick<Header, 'number' | 'hash' | 'time'>;
@@ -37,4 +40,13 @@ export interface Reorg {
 /** The highest of the node's blocks that is also ours. */
 export function commonAncestor(theirs: Header[], ours: ReadonlyMap<number, Hex>): Header | undefined {
   return theirs.findLast(({ number, hash }) => ours.get(number) === hash);
+}
+
+/** A pass that has not succeeded for this long is taken for an outage. */
+const UNSEEN_MS = 60_000;
+
+/** Why a chain that is not halted stands still, if it does. */
+export function stallOf({ seenAt, headNumber, tip }: Cursor, now: number): string | null {
+  if (now - seenAt > UNSEEN_MS) return `no pass has succeeded for ${Math.round((now - seenAt) / 1000)} s`;
+  return headNumber < tip.number ? `the node is at block ${headNumber}, behind our ${tip.number}` : null;
 }

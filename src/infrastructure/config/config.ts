@@ -50,6 +50,8 @@ function readEverything(environment: Environment): { env: Variables; file: Loade
   const hasOtherLane = chains.some(({ hyperlane, interop }) => hyperlane ?? interop);
   const needsCctp = file !== null && (!hasOtherLane || chains.some(({ cctp }) => cctp));
   const env = collect(() => readVariables(environment, needsCctp));
+  if (problems.some((problem) => problem.endsWith('ROUTER_ADDRESS')) && chains.length > 0 && !hasOtherLane)
+    problems.push('No chain has a `hyperlane` or `interop` key, so the CCTP variables are required');
   if (file) problems.push(...misspellingsIn(environment, file.uses));
   if (!env || !file || problems.length > 0) throw new ConfigError(problems);
   return { env, file };

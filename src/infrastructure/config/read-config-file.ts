@@ -59,10 +59,12 @@ export function parseConfigFile(text: string, path: string, environment: Environ
   const parsed = configFile.safeParse(data === '' ? {} : (data ?? {}), { reportInput: true });
   const problems = parsed.success ? conflictsIn(parsed.data) : parsed.error.issues.flatMap(problemsOf);
   refuse(
-    problems.map(({ path: keys, message }) => {
-      const name = keys.length > 0 ? ` ${keys.map(shown).join('.')}:` : '';
-      return `${at(offsetOf(document, keys))}:${name} ${message}`;
-    }),
+    problems
+      .toSorted((a, b) => offsetOf(document, a.path) - offsetOf(document, b.path))
+      .map(({ path: keys, message }) => {
+        const name = keys.length > 0 ? ` ${keys.map(shown).join('.')}:` : '';
+        return `${at(offsetOf(document, keys))}:${name} ${message}`;
+      }),
   );
   return { chains: {}, ...parsed.data, uses };
 }

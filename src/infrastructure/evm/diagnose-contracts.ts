@@ -1,5 +1,6 @@
-import { examine, fail, ok, type Finding } from '../../application/finding.js';
+import { examine, fail, ok, warn, type Finding } from '../../application/finding.js';
 import { checksummed, type Address } from '../../domain/hex.js';
+import { ethCall } from './contract-reader.js';
 import type { RpcPool } from './rpc-pool.js';
 import { bytes } from './rpc-schemas.js';
 
@@ -15,5 +16,28 @@ export function diagnoseContracts(
       : ok(`${role} on ${chain}`, checksummed(address));
   return examine(`Contracts on ${chain}`, 'Mend its endpoints first.', () =>
     Promise.all(Object.entries(contracts).flatMap(([role, address]) => (address ? check(role, address) : []))),
+  );
+}
+
+const LOCAL_DOMAIN = '0x8d3638f4';
+
+/** A mailbox and a transmitter each know their own domain. */
+export function diagnoseDomains(
+  rpc: RpcPool,
+  chain: string,
+  claims: { key: string; contract: Address; domain: number }[],
+): Promise<Finding[]> {
+  const check = async ({ key, contract, domain }: (typeof claims)[number]) => {
+    const setting = `chains.${chain}.${key}`;
+    const answer = await ethCall(rpc, { to: contract, data: LOCAL_DOMAIN });
+    if (!answer.ok || answer.value.length !== 66)
+      return [warn(setting, `${checksummed(contract)} names no domain`, 'Check that address.')];
+    const actual = Number(answer.value);
+    return actual === domain
+      ? []
+      : [fail(setting, `its domain is ${actual}, not ${domain}`, `Set its domain to ${actual}.`)];
+  };
+  return examine(`Domains on ${chain}`, 'Mend its endpoints first.', async () =>
+    (await Promise.all(claims.map(check))).flat(),
   );
 }

@@ -4,7 +4,7 @@ import { fail, ok, warn, type Finding } from '../../application/finding.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
 import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
-import { diagnoseContracts } from '../../infrastructure/evm/diagnose-contracts.js';
+import { diagnoseContracts, diagnoseDomains } from '../../infrastructure/evm/diagnose-contracts.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
 import { PgProgressStore } from '../../infrastructure/postgres/chain/pg-progress-store.js';
 import { findBinaries } from '../../infrastructure/postgres/cluster/binaries.js';
@@ -21,7 +21,7 @@ import { SILENT, withDatabase } from './with-database.js';
 export function doctor(): Promise<number> {
   return runCommand(loadConfig, async (config, environment) => {
     const diagnose = async (database: Database | null) => {
-      const parts = config.chains.map((chain) => diagnoseFollowed(chain, database));
+      const parts = config.chains.map((chain) => diagnoseFollowed(config, chain, database));
       return (await Promise.all([config.cctp ? diagnoseCctp(config.cctp, database) : [], ...parts])).flat();
     };
     const findings = [
@@ -54,8 +54,12 @@ async function withOrWithoutDatabase(
   return [finding, ...(await diagnose(null))];
 }
 
-async function diagnoseFollowed(chain: ChainConfig, database: Database | null): Promise<Finding[]> {
+async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Database | null): Promise<Finding[]> {
   const { name, chainId, cctp, hyperlane, interop } = chain;
+  const domains = [
+    hyperlane && { key: 'hyperlane', contract: hyperlane.mailbox, domain: hyperlane.domain },
+    cctp && config.cctp && { key: 'cctp', contract: config.cctp.transmitter, domain: cctp.domain },
+  ].filter((claim) => claim != null);
   const { mailbox, interchainGasPaymaster, merkleTreeHook } = hyperlane ?? {};
   const contracts = {
     mailbox,
@@ -68,6 +72,7 @@ async function diagnoseFollowed(chain: ChainConfig, database: Database | null): 
   return [
     ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
     ...(await diagnoseContracts(new RpcPool(chain.rpc, SILENT), name, contracts)),
-    ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null)] : []),
+    ...(await diagnoseDomains(new RpcPool(chain.rpc, SILENT), name, domains)),
+    ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null, Date.now())] : []),
   ];
 }

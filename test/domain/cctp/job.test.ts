@@ -99,3 +99,8 @@ describe('choosing among the jobs for one hash', () => {
     expect(chooseJob(preferred, 99)).toBeUndefined();
   });
 });
+
+it('prefers a job that Iris has attested to one that only a follower has seen', () => {
+  const attested = aJob({ ...POLLED, id: '1', status: 'confirmed', attestedAt: T0 });
+  expect(chooseJob([aJob({ id: '2', sourceDomain: 3, status: 'polling', seenAt: T0 }), attested])).toBe(attested);
+});

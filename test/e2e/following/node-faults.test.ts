@@ -8,6 +8,7 @@ import {
   covers,
   expectIndexed,
   fileOf,
+  indexedEvents,
   messageRows,
   refusal,
   reorgsOf,
@@ -246,10 +247,13 @@ describe('the follower, in history and then at the tip', () => {
     const chain = rig.sparse;
     await expectIndexed(rig, chain);
     const head = await chain.anvil.blockNumber();
+    const events = await indexedEvents(rig.query, chain);
     for (const lagBlocks of [1000, 3]) {
       chain.proxy.setView({ lagBlocks });
-      await expect.poll(() => statusOf(rig.api, chain)).toMatchObject({ rpcTipHeight: head - lagBlocks });
-      await expectIndexed(rig, chain);
+      await expect
+        .poll(() => statusOf(rig.api, chain))
+        .toMatchObject({ status: 'stalled', rpcTipHeight: head - lagBlocks, indexedTipHeight: head });
+      expect(await indexedEvents(rig.query, chain)).toEqual(events);
     }
     chain.proxy.setView({});
     await chain.dispatch(ELSEWHERE);

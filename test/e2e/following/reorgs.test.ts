@@ -134,6 +134,7 @@ describe('a running follower', () => {
   test('halts one chain at a reorg below finality, loses nothing, and resumes after a rewind', async () => {
     const { a, deep } = rig;
     const rewind = (toBlock, chainId = deep.chainId) => adminOf(rig.api).post(`chains/${chainId}/rewind`, { toBlock });
+    await reachesHead(rig, deep);
     const toBlock = await deep.anvil.blockNumber();
     const lost = await deep.dispatch(1001, '0x05');
     await deep.anvil.mine(6);
@@ -157,7 +158,8 @@ describe('a running follower', () => {
 
     expect((await rewind(toBlock + 6)).status).toBe(409);
     expect((await rewind(toBlock, 5)).status).toBe(404);
-    expect((await rewind(toBlock)).status).toBe(202);
+    // Too high, which the hashes that are kept show.
+    expect((await rewind(toBlock + 1)).status).toBe(202);
     await expectIndexed(rig, deep);
     expect(await reorgsOf(rig.api, deep)).toMatchObject([{ reason: 'operator_rewind', depth: 7 }]);
     expect(await historyOf(lost)).toContainEqual({ status: 'dispatched', orphaned: true });

@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { ProgressStore } from '../../../application/chain/progress-store.js';
 import type { ChainEvent, Header } from '../../../domain/chain/blocks.js';
-import type { Cursor, Reorg } from '../../../domain/chain/cursor.js';
+import { KEPT_FINAL_BLOCKS, type Cursor, type Reorg } from '../../../domain/chain/cursor.js';
 import type { Range } from '../../../domain/chain/ranges.js';
 import type { Hex } from '../../../domain/hex.js';
 import { batch, epochMs, rows, toDate } from '../sql.js';
@@ -62,7 +62,7 @@ export class PgProgressStore implements ProgressStore {
          orphaned AS (DELETE FROM chain_block WHERE chain_id = $1 AND number > $3)
        INSERT INTO chain_block SELECT $1, * FROM unnest($4::bigint[], $5::text[]) b (number, hash) WHERE number >= $2
        ON CONFLICT (chain_id, number) DO UPDATE SET hash = excluded.hash WHERE chain_block.hash <> excluded.hash`,
-      finalNumber,
+      finalNumber - KEPT_FINAL_BLOCKS,
       tip.number,
       added.map(({ number }) => number),
       added.map(({ hash }) => hash),

@@ -18,7 +18,7 @@ const sql = `
     seen_at      timestamptz NOT NULL
   );
 
-  -- Every block from the final one to the tip.
+  -- Every block from the final one to the tip, and some before.
   CREATE TABLE chain_block (
     chain_id bigint NOT NULL,
     number   bigint NOT NULL,

@@ -3,7 +3,7 @@ import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { ReadChains, type ChainStatus } from '../../../application/chain/read-chains.js';
 import { iso } from '../../../application/iso.js';
-import { REORG_REASONS } from '../../../domain/chain/cursor.js';
+import { REORG_REASONS, stallOf } from '../../../domain/chain/cursor.js';
 import { ApiError } from '../errors.js';
 import { chainIdParameter, pageOf, paging, time, units } from '../schemas.js';
 
@@ -21,8 +21,9 @@ const chain = z
     chainId: z.int(),
     name: z.string(),
     lanes: z.array(z.string()),
-    status: z.enum(['starting', 'following', 'backfilling', 'halted']),
+    status: z.enum(['starting', 'following', 'backfilling', 'stalled', 'halted']),
     halted: z.string().nullable().describe('Why'),
+    stalled: z.string().nullable().describe('Why'),
     rpcTipHeight: z.int().nullable().describe('Null, like the rest, until a node has answered'),
     indexedTipHeight: z.int().nullable(),
     indexedTipHash: z.string().nullable(),
@@ -51,11 +52,13 @@ const reorg = z
 const reorgQuery = z.object({ chainId: chainIdParameter.optional(), ...paging });
 
 function present({ cursor, ...status }: ChainStatus): z.infer<typeof chain> {
-  const moving = status.history?.blocksLeft ? 'backfilling' : 'following';
+  const stalled = cursor && stallOf(cursor, Date.now());
+  const moving = stalled ? 'stalled' : status.history?.blocksLeft ? 'backfilling' : 'following';
   return {
     ...status,
     status: !cursor ? 'starting' : cursor.halted ? 'halted' : moving,
     halted: cursor?.halted ?? null,
+    stalled,
     rpcTipHeight: cursor?.headNumber ?? null,
     indexedTipHeight: cursor?.tip.number ?? null,
     indexedTipHash: cursor?.tip.hash ?? null,
