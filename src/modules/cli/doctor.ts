@@ -5,7 +5,7 @@ import { MESSENGER } from '../../domain/interop/protocol.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
 import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
-import { diagnoseContracts } from '../../infrastructure/evm/diagnose-contracts.js';
+import { diagnoseContracts, diagnoseDomains } from '../../infrastructure/evm/diagnose-contracts.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
 import { PgProgressStore } from '../../infrastructure/postgres/chain/pg-progress-store.js';
 import { findBinaries } from '../../infrastructure/postgres/cluster/binaries.js';
@@ -59,6 +59,10 @@ async function withOrWithoutDatabase(
 
 async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Database | null): Promise<Finding[]> {
   const { name, chainId, cctp, hyperlane, interop } = chain;
+  const domains = [
+    hyperlane && { key: 'hyperlane', contract: hyperlane.mailbox, domain: hyperlane.domain },
+    cctp && config.cctp && { key: 'cctp', contract: config.cctp.transmitter, domain: cctp.domain },
+  ].filter((claim) => claim != null);
   const { mailbox, interchainGasPaymaster, merkleTreeHook } = hyperlane ?? {};
   const contracts = {
     mailbox,
@@ -73,7 +77,8 @@ async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Da
   return [
     ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
     ...(await diagnoseContracts(rpc, name, contracts)),
+    ...(await diagnoseDomains(rpc, name, domains)),
     ...(pools ? await diagnoseWallets(chain, rpc, pools, database) : []),
-    ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null)] : []),
+    ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null, Date.now())] : []),
   ];
 }

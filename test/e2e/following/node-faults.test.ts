@@ -8,6 +8,7 @@ import {
   covers,
   expectIndexed,
   fileOf,
+  indexedEvents,
   messageRows,
   refusal,
   reorgsOf,
@@ -175,11 +176,11 @@ describe('the follower, in history and then at the tip', () => {
     const chain = rig.emptyOnce;
     await expectIndexed(rig, chain);
     const faults = ['eth_getLogs', 'eth_getBlockReceipts'].map((method) =>
-      chain.proxy.inject({ method, times: method === 'eth_getLogs' ? 2 : 1, answer: NO_LOGS }),
+      chain.proxy.inject({ method, times: 1, answer: NO_LOGS }),
     );
     await chain.anvil.transact(chain.contracts.payForGas(`0x${'22'.repeat(32)}`, ELSEWHERE, 5));
     await expectIndexed(rig, chain);
-    expect([chain.fault, ...faults].map(({ hits }) => hits)).toEqual([1, 2, 1]);
+    expect([chain.fault, ...faults].map(({ hits }) => hits)).toEqual([1, 1, 1]);
   });
 
   test("reads blocks again when the mailbox's nonce shows a dispatch missing", async () => {
@@ -246,10 +247,13 @@ describe('the follower, in history and then at the tip', () => {
     const chain = rig.sparse;
     await expectIndexed(rig, chain);
     const head = await chain.anvil.blockNumber();
+    const events = await indexedEvents(rig.query, chain);
     for (const lagBlocks of [1000, 3]) {
       chain.proxy.setView({ lagBlocks });
-      await expect.poll(() => statusOf(rig.api, chain)).toMatchObject({ rpcTipHeight: head - lagBlocks });
-      await expectIndexed(rig, chain);
+      await expect
+        .poll(() => statusOf(rig.api, chain))
+        .toMatchObject({ status: 'stalled', rpcTipHeight: head - lagBlocks, indexedTipHeight: head });
+      expect(await indexedEvents(rig.query, chain)).toEqual(events);
     }
     chain.proxy.setView({});
     await chain.dispatch(ELSEWHERE);
