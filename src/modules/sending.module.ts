@@ -19,7 +19,10 @@ export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly loops: Loops,
   ) {
     const { config, database } = platform;
-    this.bases = new Bases(platform.runtime.clock, (id) => this.all.find(({ chainId }) => chainId === id)?.chain);
+    this.bases = new Bases(
+      platform.runtime.clock,
+      async (id, number) => (await this.all.find(({ chainId }) => chainId === id)?.chain.readHash(number)) ?? null,
+    );
     // First, so that it is the one meant where no chain is named, and its settings win if a lane shares its chain.
     if (config.cctp) this.on(config.cctp.ethereum);
     retain(loops, platform, signedBytes(database.manager));

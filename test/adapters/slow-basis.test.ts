@@ -8,7 +8,7 @@ test('after a long outage, an intent goes on although the node of its basis stay
   const clock = { now: () => Date.now(), sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) };
   const context = {
     clock,
-    bases: new Bases(clock, () => ({ blockHash: () => clock.sleep(800).then(() => '0xaa') })),
+    bases: new Bases(clock, () => clock.sleep(800).then(() => '0xaa')),
     chain: { estimate: async () => ({ ok: true, gas: 100_000n }) },
     policy: { intervalMs: 1000, maxTransactionGas: 10_000_000n },
   };

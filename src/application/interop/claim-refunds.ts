@@ -1,5 +1,5 @@
 import { msUntilExpiry } from '../../domain/interop/plan-message.js';
-import { claiming, failedRefund, type Refund } from '../../domain/interop/refund.js';
+import { claiming, failedRefund, RECEIPT_EXPIRED, type Refund } from '../../domain/interop/refund.js';
 import type { IntentRequest } from '../../domain/sending/intent.js';
 import type { NextPass } from '../runtime.js';
 import { senderLoop } from '../sending/intents.js';
@@ -33,7 +33,7 @@ export class ClaimRefunds {
         const { receipt } = before;
         const msLeft = receipt ? msUntilExpiry(receipt.place.time, time) : 0;
         if (!receipt || msLeft <= 0) {
-          changes.push({ before, after: failedRefund(before, 'its receipt is over seven days old') });
+          changes.push({ before, after: failedRefund(before, RECEIPT_EXPIRED) });
           continue;
         }
         const after = claiming(before);

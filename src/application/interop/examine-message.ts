@@ -14,6 +14,8 @@ export type Finding = (Verdict | { kind: 'tank'; quote: RelayQuote; accounts: Ta
 
 /** Anyone can authorize a message, so the providers that are asked are bounded. */
 const MAX_PROVIDERS = 32;
+/** A tank's relay that has waited this long for the sender is dropped, and its cover is checked again. */
+const COVER_TRUSTED_MS = 600_000;
 /** A younger message is not asked about first: if someone was quicker, its simulation says so. */
 const FRESH_SECONDS = 10;
 
@@ -65,7 +67,7 @@ export class Examination {
     const finding: Finding = providers
       ? await this.throughTank(message, providers, moment)
       : { kind: 'send', funding: null };
-    return { ...finding, notAfter: context.clock.now() + msLeft };
+    return { ...finding, notAfter: context.clock.now() + Math.min(msLeft, providers ? COVER_TRUSTED_MS : Infinity) };
   }
 
   private isSponsored({ target }: InteropMessage): boolean {

@@ -1,7 +1,7 @@
 import type { ChainEvent, LogFilter } from '../../domain/chain/blocks.js';
 import type { Reorg } from '../../domain/chain/cursor.js';
 import type { Hex } from '../../domain/hex.js';
-import { decodeEvent, filtersFor, type InteropEvent } from '../../domain/interop/events.js';
+import { decodeEvent, filtersFor, ofKind, type InteropEvent } from '../../domain/interop/events.js';
 import { reconcile } from '../../domain/interop/reconcile.js';
 import { reconcileRefund } from '../../domain/interop/refund.js';
 import type { Applied, Batch, Subscription } from '../chain/subscription.js';
@@ -52,12 +52,15 @@ export class IndexEvents implements Subscription<InteropPorts> {
   private async reconcile(tx: InteropTransaction, hashes: Hex[]): Promise<void> {
     if (hashes.length === 0) return;
     const { context } = this;
-    const around = {
-      chainIds: [...context.chains.keys()],
-      relayWallets: context.relayWallets,
-      now: context.clock.now(),
-    };
     const events = await tx.events.about(hashes);
+    const strangers = ofKind([...events.values()].flat(), 'relayed').filter(
+      ({ place }) => !context.relayWallets.includes(place.txOrigin),
+    );
+    const relayWallets = [
+      ...context.relayWallets,
+      ...(await tx.attempts.signersOf(strangers.map(({ place }) => place.txHash))),
+    ];
+    const around = { chainIds: [...context.chains.keys()], relayWallets, now: context.clock.now() };
     const messages = new Map((await tx.messages.find(hashes)).map((message) => [message.id, message]));
     const refunds = new Map((await tx.refunds.find(hashes)).map((refund) => [refund.id, refund]));
 

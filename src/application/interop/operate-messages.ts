@@ -1,7 +1,7 @@
 import type { Hex } from '../../domain/hex.js';
 import { CANCELLED, ended, isOpen, requeued, type InteropMessage } from '../../domain/interop/message.js';
 import { OUTSIDE_THE_SET } from '../../domain/interop/reconcile.js';
-import { reopened, type Refund } from '../../domain/interop/refund.js';
+import { RECEIPT_EXPIRED, reopened, type Refund } from '../../domain/interop/refund.js';
 import { Conflict, NotFound } from '../errors.js';
 import type { InteropContext } from './context.js';
 import { saveMessages, saveRefunds } from './save-changes.js';
@@ -13,7 +13,7 @@ export function allowedActions(message: InteropMessage, refund: Refund | null): 
   const allows = {
     retry: message.status === 'failed' || (message.status === 'skipped' && message.error !== OUTSIDE_THE_SET),
     cancel: isOpen(message),
-    retry_refund: refund?.status === 'failed',
+    retry_refund: refund?.status === 'failed' && refund.error !== RECEIPT_EXPIRED,
   };
   return MESSAGE_ACTIONS.filter((action) => allows[action]);
 }
@@ -33,7 +33,9 @@ export class OperateMessages {
       if (!message) throw new NotFound('Message not found');
       if (!allowedActions(message, refund).includes(action)) {
         if (action === 'retry_refund')
-          throw new Conflict(`Cannot retry the refund: ${refund ? `it is ${refund.status}` : 'there is none'}`);
+          throw new Conflict(
+            `Cannot retry the refund: ${refund ? (refund.error ?? `it is ${refund.status}`) : 'there is none'}`,
+          );
         throw new Conflict(
           `Cannot ${action}: the message is ${message.status}${message.error ? `, as ${message.error}` : ''}`,
         );

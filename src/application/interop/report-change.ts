@@ -46,7 +46,7 @@ export function reportMessage(
     metrics.ended({ result: relay.ours ? 'relayed' : 'relayed_by_other' });
     if (relay.ours) metrics.latency({}, Math.max(0, relay.at - after.emission.time * 1000) / 1000);
   } else if (status !== 'relayed') {
-    const level = status === 'failed' ? 'error' : 'warn';
+    const level = status === 'failed' && error !== CANCELLED ? 'error' : 'warn';
     step(status, () => log[level](`Interop message ${id} is ${status}: ${error ?? ''}`), error);
     metrics.ended({ result: error === CANCELLED ? 'cancelled' : status });
   }

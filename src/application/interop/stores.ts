@@ -64,6 +64,8 @@ export interface Attempt {
 export interface AttemptLog {
   /** A known attempt keeps its time. */
   record(attempts: Attempt[]): Promise<void>;
+  /** Our wallets that signed any of these, under any replica's keys, past or present. */
+  signersOf(txHashes: Hex[]): Promise<Address[]>;
 }
 
 export interface DripStore {

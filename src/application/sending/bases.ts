@@ -2,7 +2,6 @@ import type { Hex } from '../../domain/hex.js';
 import type { Basis } from '../../domain/sending/intent.js';
 import { Recent } from '../recent.js';
 import type { Clock } from '../runtime.js';
-import type { Chain } from './chain.js';
 
 /** Another chain's outage may hold this chain's sender for no longer. */
 const PATIENCE_MS = 500;
@@ -21,15 +20,12 @@ export class Bases {
 
   constructor(
     private readonly clock: Clock,
-    chainOf: (chainId: number) => Pick<Chain, 'blockHash'> | undefined,
+    /** Straight from the node: a sender's cached view stops moving while it is idle. */
+    readHash: (chainId: number, blockNumber: number) => Promise<Hex | null>,
   ) {
-    this.hashes = new Recent(clock, 0, async (key) => {
+    this.hashes = new Recent(clock, 0, (key) => {
       const [chainId = 0, number = 0] = key.split(':').map(Number);
-      return (
-        (await chainOf(chainId)
-          ?.blockHash(number, { fresh: true })
-          .catch(() => null)) ?? null
-      );
+      return readHash(chainId, number).catch(() => null);
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Address } from '../hex.js';
 import { isSamePlace, ofKind, type EventOf, type InteropEvent } from './events.js';
-import { AT_REST, ended, isOpen, requeued, type InteropMessage } from './message.js';
+import { AT_REST, CANCELLED, ended, isOpen, requeued, type InteropMessage } from './message.js';
 import { envelopeOf } from './protocol.js';
 
 export interface Surroundings {
@@ -28,6 +28,7 @@ export function reconcile(
   const emitted = followEmissions({ ...message, ...origin, hasReceipt }, emissions, around.now);
   const next = followRelay(emitted, ofKind(events, 'relayed')[0], around);
   if (next.status === 'relayed') return next;
+  if (next.error === CANCELLED) return next;
   if (!first) return ended(next, 'orphaned', 'its source block was reorged out');
   if (!around.chainIds.includes(Number(next.destination))) return ended(next, 'skipped', OUTSIDE_THE_SET);
   const mayBeFunded = next.waitingFor?.code === 'sponsorship' || next.waitingFor?.code === 'authorization';
@@ -53,7 +54,14 @@ function followEmissions(message: InteropMessage, emissions: EventOf<'sent'>[], 
   // A try that names a log which is gone must never be sent, or sent again.
   const isStale = intent !== null && !emissions.some(({ place }) => isSamePlace(place, intent.emission));
   const next = { ...message, emission: latest, retries: isResent ? 0 : message.retries };
-  if (status === 'relayed') return isStale ? { ...next, intent: null } : next;
+  if (status === 'relayed') {
+    // If nothing would notice that an unindexed relay went with its send, the follower must show it first.
+    if (!message.relay?.indexed && (isStale || emissions.length === 0)) return requeued(next, now);
+    return isStale ? { ...next, intent: null } : next;
+  }
+  // A reorg that only moves the send does not overrule an operator.
+  const wasMoved = !emissions.some(({ place }) => isSamePlace(place, message.emission));
+  if (message.error === CANCELLED && wasMoved) return next;
   return isStale || (isResent && !intent) ? requeued(next, now) : next;
 }
 

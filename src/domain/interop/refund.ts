@@ -28,6 +28,7 @@ export interface Refund extends Provider {
   retries: number;
 }
 
+export const RECEIPT_EXPIRED = 'its receipt is over seven days old';
 export const TANK_IS_SHORT = 'the gas tank is short';
 const UNCLAIMED = {
   status: 'pending',

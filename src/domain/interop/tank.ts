@@ -7,6 +7,8 @@ export interface TankAccount extends Provider {
   /** Of that block, in seconds. */
   time: number;
   baseFee: bigint;
+  /** What a rollup adds to each claim. */
+  claimL1Fee: bigint;
   balance: bigint;
   pendingWithdrawal: bigint;
 }
@@ -28,10 +30,10 @@ export function claimGas(nestedMessages: number): bigint {
   return [300_450n, 335_500n, 370_300n][nestedMessages] ?? 301_000n + 34_822n * n + (n * n) / 2048n;
 }
 
-export function spendable({ balance, pendingWithdrawal, baseFee }: TankAccount, owed: Obligations): bigint {
+export function spendable({ balance, pendingWithdrawal, baseFee, claimL1Fee }: TankAccount, owed: Obligations): bigint {
   // The first nested message of a claim is its dearest.
   const nesting = BigInt(owed.nestedMessages) * (claimGas(1) - claimGas(0));
-  const claims = (BigInt(owed.receipts) * claimGas(0) + nesting) * baseFee;
+  const claims = (BigInt(owed.receipts) * claimGas(0) + nesting) * baseFee + BigInt(owed.receipts) * claimL1Fee;
   return max(0n, balance - pendingWithdrawal - owed.unclaimed - claims - owed.inFlight);
 }
 
@@ -41,5 +43,7 @@ export interface RelayQuote {
 }
 
 /** A quarter more than today's cost, as both base fees can rise before the claim is mined. */
-export const amountToReserve = ({ relayCost, nestedMessages }: RelayQuote, { baseFee }: TankAccount): bigint =>
-  ((relayCost + claimGas(nestedMessages) * baseFee) * 125n) / 100n;
+export const amountToReserve = (
+  { relayCost, nestedMessages }: RelayQuote,
+  { baseFee, claimL1Fee }: TankAccount,
+): bigint => ((relayCost + claimGas(nestedMessages) * baseFee + claimL1Fee) * 125n) / 100n;

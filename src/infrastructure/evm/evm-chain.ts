@@ -125,7 +125,7 @@ export class EvmChain implements Chain {
     }
   }
 
-  private async readHash(number: number): Promise<Hex | null> {
+  async readHash(number: number): Promise<Hex | null> {
     return (await this.readHeader('eth_getBlockByNumber', toQuantity(number)))?.hash ?? null;
   }
 

@@ -1,11 +1,15 @@
 import { diagnoseChain } from '../../application/chain/diagnose-chains.js';
 import { messageOf } from '../../application/errors.js';
 import { fail, ok, warn, type Finding } from '../../application/finding.js';
+import { diagnoseInterop } from '../../application/interop/diagnose-interop.js';
+import { ZERO_ADDRESS } from '../../domain/hex.js';
 import { MESSENGER } from '../../domain/interop/protocol.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
 import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
 import { diagnoseContracts, diagnoseDomains } from '../../infrastructure/evm/diagnose-contracts.js';
+import { EvmChain } from '../../infrastructure/evm/evm-chain.js';
+import { EvmInteropChain } from '../../infrastructure/evm/interop/evm-interop-chain.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
 import { PgProgressStore } from '../../infrastructure/postgres/chain/pg-progress-store.js';
 import { findBinaries } from '../../infrastructure/postgres/cluster/binaries.js';
@@ -78,6 +82,9 @@ async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Da
     ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
     ...(await diagnoseContracts(rpc, name, contracts)),
     ...(await diagnoseDomains(rpc, name, domains)),
+    ...(interop
+      ? await diagnoseInterop(name, new EvmInteropChain(rpc, new EvmChain(rpc, chain.finality), interop, ZERO_ADDRESS))
+      : []),
     ...(pools ? await diagnoseWallets(chain, rpc, pools, database) : []),
     ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null, Date.now())] : []),
   ];

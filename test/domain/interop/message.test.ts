@@ -149,3 +149,19 @@ describe("the sender's report", () => {
     expect(followRelayReport(before, { key: intent.key, ...report }, 'why', POLICY, NOW)).toMatchObject(expected);
   });
 });
+
+describe('when its send is reorged', () => {
+  it('a relay that the follower has not seen is no longer believed', () => {
+    const relay = { txHash: HASH, ours: true, indexed: false };
+    const reported = message({ status: 'relayed', relay, intent: { key: 'k', emission: sent(1).place }, dueAt: null });
+    expect(reconcile(reported, [], AROUND)).toMatchObject({ status: 'orphaned', relay: null });
+    expect(reconcile(reported, [sent(2)], AROUND)).toMatchObject({ status: 'pending', dueAt: NOW });
+  });
+
+  it('a cancel stands until a real resend', () => {
+    const cancelled = message({ status: 'failed', error: 'cancelled', dueAt: null });
+    const moved = reconcile(reconcile(cancelled, [], AROUND), [sent(2)], AROUND);
+    expect(moved).toMatchObject({ status: 'failed', error: 'cancelled' });
+    expect(reconcile(moved, [sent(2), sent(3)], AROUND)).toMatchObject({ status: 'pending' });
+  });
+});

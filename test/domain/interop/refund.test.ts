@@ -92,7 +92,7 @@ describe('a refund', () => {
 });
 
 describe('a tank', () => {
-  const account = { balance: 2_000_000n, pendingWithdrawal: 0n, baseFee: 2n };
+  const account = { balance: 2_000_000n, pendingWithdrawal: 0n, baseFee: 2n, claimL1Fee: 0n };
   const nothing = { unclaimed: 0n, receipts: 0, nestedMessages: 0, inFlight: 0n };
 
   it.each([
@@ -110,4 +110,10 @@ describe('a tank', () => {
     expect([0, 1, 2, 3, 100].map(claimGas)).toEqual([300_450n, 335_500n, 370_300n, 405_466n, 3_783_204n]);
     expect(amountToReserve({ relayCost: 329_000n, nestedMessages: 1 }, account)).toBe(1_250_000n);
   });
+});
+
+it("a claim's L1 fee is set aside for each receipt and each new relay", () => {
+  const account = { balance: 1000n, pendingWithdrawal: 0n, baseFee: 0n, claimL1Fee: 100n };
+  expect(spendable(account, { unclaimed: 0n, receipts: 3, nestedMessages: 0, inFlight: 0n })).toBe(700n);
+  expect(amountToReserve({ relayCost: 100n, nestedMessages: 0 }, account)).toBe(250n);
 });

@@ -8,6 +8,8 @@ const start = (env) => startRelayer([a, b], { sponsored: 'all' }, { FEE_BUMP_AFT
 let a, b, relayer;
 forSuite(async () => {
   [a, b] = await startPair();
+  // With a depth, a sender's own view of the source rests on a head that it may have read long ago.
+  a.entry.finality = 64;
   relayer = await start();
 });
 

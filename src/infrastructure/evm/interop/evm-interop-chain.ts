@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { Unavailable } from '../../../application/errors.js';
 import type { ChainMoment, InteropChain, TankSimulation } from '../../../application/interop/interop-chain.js';
 import type { Chain } from '../../../application/sending/chain.js';
-import { wordAt, wordCount, wordsAt } from '../../../domain/abi-words.js';
+import { joined, uint, wordAt, wordCount, wordsAt } from '../../../domain/abi-words.js';
 import { max } from '../../../domain/bigint.js';
-import { toHex, ZERO_ADDRESS, type Address, type Hex } from '../../../domain/hex.js';
+import { keccak, toHex, ZERO_ADDRESS, type Address, type Hex } from '../../../domain/hex.js';
 import type { Place } from '../../../domain/interop/events.js';
 import type { InteropMessage, Provider } from '../../../domain/interop/message.js';
 import { accessListFor, MESSENGER, type Identifier } from '../../../domain/interop/protocol.js';
@@ -15,6 +15,8 @@ import { count, quantity } from '../rpc-schemas.js';
 import { DRIPPIE_ABI, FEE_ORACLE_ABI, GAS_TANK_ABI, MESSENGER_ABI } from './interop-abi.js';
 
 const FEE_ORACLE: Address = '0x420000000000000000000000000000000000000f';
+/** As long as a claim's calldata, and harder to compress. */
+const LIKE_A_CLAIM = joined(...Array.from({ length: 16 }, (_, word) => keccak(uint(word))));
 
 const head = z.object({ number: count, timestamp: count, baseFeePerGas: quantity.nullish() });
 
@@ -66,25 +68,25 @@ export class EvmInteropChain implements InteropChain {
   async simulateTankRelay(call: Call, { baseFee }: ChainMoment): Promise<TankSimulation> {
     const estimate = await this.chain.estimate(this.caller, call);
     if (!estimate.ok) return estimate;
-    const [result, l1] = await Promise.all([
+    const [result, l1Fee] = await Promise.all([
       ethCall(this.rpc, { from: this.caller, ...call }),
-      ethCall(this.rpc, { to: FEE_ORACLE, data: FEE_ORACLE_ABI.encodeFunctionData('getL1Fee', [call.data]) }),
+      this.l1Fee(call.data),
     ]);
     if (!result.ok) return result;
     const nested = wordsAt(result.value, 1);
     if (!nested) throw new Unavailable(`There is no gas tank at ${this.tank} on chain ${this.chainId}`);
     // A node runs a call at a base fee of zero, so the tank's own figure is only a floor.
-    const l1Fee = l1.ok && wordCount(l1.value) === 1 ? BigInt(l1.value) : 0n;
     const relayCost = max(BigInt(wordAt(result.value, 0)), estimate.gas * baseFee + l1Fee);
     return { ok: true, gas: estimate.gas, quote: { relayCost, nestedMessages: nested.length } };
   }
 
   async account(provider: Address, at: ChainMoment) {
-    const [balance, pendingWithdrawal] = await Promise.all([
+    const [claimL1Fee, balance, pendingWithdrawal] = await Promise.all([
+      this.l1Fee(LIKE_A_CLAIM),
       this.read(this.tank, GAS_TANK_ABI.encodeFunctionData('balanceOf', [provider]), at),
       this.read(this.tank, GAS_TANK_ABI.encodeFunctionData('withdrawals', [provider]), at, 1),
     ]);
-    return { ...at, chainId: this.chainId, provider, balance, pendingWithdrawal };
+    return { ...at, chainId: this.chainId, provider, claimL1Fee, balance, pendingWithdrawal };
   }
 
   async isAuthorized(provider: Address, messageHash: Hex, at: ChainMoment): Promise<boolean> {
@@ -125,6 +127,15 @@ export class EvmInteropChain implements InteropChain {
 
   drippieBalance(): Promise<bigint> {
     return this.rpc.call('eth_getBalance', [this.drippie, 'latest'], quantity);
+  }
+
+  /** Zero on a chain with no oracle. */
+  private async l1Fee(data: Hex): Promise<bigint> {
+    const fee = await ethCall(this.rpc, {
+      to: FEE_ORACLE,
+      data: FEE_ORACLE_ABI.encodeFunctionData('getL1Fee', [data]),
+    });
+    return fee.ok && wordCount(fee.value) === 1 ? BigInt(fee.value) : 0n;
   }
 
   /** A missing contract is an outage: taken for a zero, it would pass for an answer. */

@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import type { AttemptLog, DripStore, InteropPorts, RefundStore } from '../../../application/interop/stores.js';
+import type { Address } from '../../../domain/hex.js';
 import { EntityTable } from '../entity-table.js';
 import { PgAdminLog } from '../pg-admin-log.js';
 import { PgIntents } from '../sending/pg-intents.js';
@@ -40,6 +41,11 @@ function refundStore(db: EntityManager): RefundStore {
 }
 
 const attemptLog = (db: EntityManager): AttemptLog => ({
+  async signersOf(txHashes) {
+    if (txHashes.length === 0) return [];
+    const sql = 'SELECT DISTINCT address FROM sender_attempt WHERE hash = ANY($1)';
+    return (await rows<{ address: Address }>(db, sql, [txHashes])).map(({ address }) => address);
+  },
   async record(attempts) {
     if (attempts.length === 0) return;
     await db.query(

@@ -11,7 +11,7 @@ import { MessageEntity } from './entities.js';
 const CONDITIONS: Record<Exclude<keyof MessageFilter, 'limit'>, string> = {
   status: 'status = $',
   waitingFor: `status IN ('pending', 'submitted') AND waiting_for->>'code' = $`,
-  refund: 'id IN (SELECT id FROM interop_refund WHERE status = $)',
+  refund: 'id IN (SELECT id FROM interop_refund WHERE status = $ AND receipt IS NOT NULL)',
   source: 'source = $',
   destination: 'destination = $',
   sender: 'sender = $',
