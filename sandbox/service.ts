@@ -16,6 +16,8 @@ export interface ServiceOptions {
   /** Default: an empty folder, so that no `.env` is read. It goes when the service exits, and `./data` with it. */
   cwd?: string;
   readyTimeoutMs?: number;
+  /** Default: `dist/main.js`. */
+  main?: string;
 }
 
 const logLine = z.looseObject({ level: z.string(), msg: z.string() });
@@ -99,7 +101,7 @@ export class Service {
 
 /** Starts the service without waiting for it, as a test of a refused start needs. */
 export async function spawnService(env: Environment, options: ServiceOptions = {}): Promise<Service> {
-  const main = createRequire(import.meta.url).resolve('#dist/main.js');
+  const main = options.main ?? createRequire(import.meta.url).resolve('#dist/main.js');
   const port = env.API_PORT ?? String(await freePort());
   const cwd = options.cwd ?? (await mkdtemp(join(tmpdir(), 'xrelay-service-')));
   const { PATH, HOME } = process.env;

@@ -227,19 +227,22 @@ describe.skipIf(!hasSqlite)("importing the SQLite indexer's database (needs the 
   });
 
   test(
-    '100,000 jobs arrive whole and once, past a kill, a writer and a second replica',
+    // IMPORT_JOBS=100000 tries a large indexer's size, which takes minutes.
+    'many jobs arrive whole and once, past a kill, a writer and a second replica',
     { timeout: 600_000 },
     async () => {
+      const all = Number(process.env.IMPORT_JOBS ?? 20_000);
+      const inFile = all * 0.9;
       const rig = await createRig();
-      const DB_PATH = await oldDatabase(insertMany(1, 90_000), CHECKPOINT, insertMany(90_001, 99_999));
+      const DB_PATH = await oldDatabase(insertMany(1, inFile), CHECKPOINT, insertMany(inFile + 1, all - 1));
       const env = { DB_PATH, LEASE_TTL_MS: '1000' };
 
       const killed = await rig.spawn(env);
-      await logs(killed, /Import progress: 10000 of 99999 jobs/);
+      await logs(killed, /Import progress: 10000 of/);
       await killed.service.kill('SIGKILL');
       const overtaken = await rig.spawn(env);
-      await logs(overtaken, /Importing 99999 jobs/);
-      write(DB_PATH, insertMany(100_000, 100_000));
+      await logs(overtaken, /Importing \d+ jobs/);
+      write(DB_PATH, insertMany(all, all));
       await logs(overtaken, /Cannot import DB_PATH .* stop the old indexer first/);
       expect([await count(rig, 'cctp_job'), await count(rig, 'cctp_import')]).toEqual([0, 0]);
 
@@ -247,13 +250,13 @@ describe.skipIf(!hasSqlite)("importing the SQLite indexer's database (needs the 
       const replicas = await Promise.all([rig.spawn(env), rig.spawn(env)]);
       await Promise.all(replicas.map(({ service }) => service.ready(300_000)));
       const lines = replicas.flatMap((replica) => replica.lines());
-      expect(lines.filter((line) => line.startsWith('Imported 100000 jobs'))).toHaveLength(1);
+      expect(lines.filter((line) => line.startsWith(`Imported ${all} jobs`))).toHaveLength(1);
       expect(lines.filter((line) => line.endsWith('is already imported'))).toHaveLength(1);
       for (const { api } of replicas) {
-        expect(await api.counts()).toMatchObject({ confirmed: 100_000 });
-        for (const job of [1, 90_001, 100_000].map(nth)) expect(await api.job(job)).toEqual(job);
+        expect(await api.counts()).toMatchObject({ confirmed: all });
+        for (const job of [1, inFile + 1, all].map(nth)) expect(await api.job(job)).toEqual(job);
       }
-      expect(await count(rig, 'cctp_job_transfer')).toBe(100_000);
+      expect(await count(rig, 'cctp_job_transfer')).toBe(all);
       expect(snapshot(DB_PATH)).toEqual(before);
     },
   );

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { keccak256 } from 'ethers';
+import { inject } from 'vitest';
 import { stringify } from 'yaml';
 import { startAnvil } from '../../sandbox/anvil.js';
 import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
@@ -42,12 +43,15 @@ export async function startHyperlaneChain(chainId, domain = chainId, options = {
 /** The built service with this xrelay.yaml and no CCTP variables, on a new database unless `env` names one. */
 export async function startFollowing(file, env = {}) {
   const databaseUrl = env.DATABASE_URL ?? (await createDatabase());
-  const service = await spawnService({
-    ...QUICK,
-    CONFIG_FILE: await configFile(file),
-    DATABASE_URL: databaseUrl,
-    ...env,
-  });
+  const service = await spawnService(
+    {
+      ...QUICK,
+      CONFIG_FILE: await configFile(file),
+      DATABASE_URL: databaseUrl,
+      ...env,
+    },
+    { main: inject('bundle') },
+  );
   atEnd(() => service.kill('SIGKILL'));
   onFailure(() => console.error(service.output().slice(-8000)));
   await service.ready();

@@ -1,4 +1,4 @@
-import { expect, onTestFailed, onTestFinished } from 'vitest';
+import { expect, inject, onTestFailed, onTestFinished } from 'vitest';
 import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
 import { spawnService } from '../../sandbox/service.js';
 import { startWorld, type WorldOptions } from '../../sandbox/world.js';
@@ -25,7 +25,7 @@ export async function createRig(options: WorldOptions = {}) {
   /** The built service, not waited for. An undefined value unsets a variable. */
   async function spawn(env = {}, serviceOptions = {}) {
     const defaults = { ...world.env(), ...QUICK, ETHEREUM_RPC_URL: proxy.url, DATABASE_URL: databaseUrl };
-    const service = await spawnService({ ...defaults, ...env }, serviceOptions);
+    const service = await spawnService({ ...defaults, ...env }, { main: inject('bundle'), ...serviceOptions });
     onTestFinished(() => service.kill('SIGKILL'));
     onTestFailed(() => console.error(service.output().slice(-8000)));
     const lines = () => service.logs.map(({ msg }) => msg);

@@ -26,6 +26,7 @@ export function aRequest(key, changes = {}) {
     notAfter: null,
     maxGas: null,
     unbudgeted: false,
+    basis: null,
     ...changes,
   };
 }
