@@ -1,10 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+/** Minutes of work on parts that seldom change. `npm run test:long` runs these, and `npm test` the rest. */
+const LONG = ['test/e2e/sqlite-import.test.ts', 'test/postgres/private-cluster.test.ts'];
+const isLong = process.env.XRELAY_TESTS === 'long';
+
 export default defineConfig({
   // Vite would pick graphql's ES build, and mercurius refuses a schema from any but its own CommonJS one.
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
-    include: ['test/**/*.test.ts'],
+    include: isLong ? LONG : ['test/**/*.test.ts'],
+    exclude: isLong ? [] : LONG,
+    // Loading ethers and TypeORM anew for each file took a tenth of the run.
+    isolate: false,
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,

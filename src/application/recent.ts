@@ -12,6 +12,10 @@ export class Recent<Key, Value> {
     private readonly read: (key: Key) => Promise<Value>,
   ) {}
 
+  forget(key: Key): void {
+    this.reads.delete(key);
+  }
+
   get(key: Key): Promise<Value> {
     const known = this.reads.get(key);
     if (known && this.clock.now() < known.until) return known.value;

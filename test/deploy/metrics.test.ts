@@ -73,7 +73,7 @@ test('every selector names its job, so that no metric escapes the next tests', (
   for (const { owner, expr } of queries) {
     for (const [, , text] of matches(expr, SELECTOR)) expect(text, owner).toMatch(/^job="(xrelay|\$job)"/);
     const rest = expr.replace(SELECTOR, '').replace(GROUPING, '');
-    expect(rest.replace(/\w+ *\(|\[.*?\]|\b(and|or|unless)\b/g, ''), owner).not.toMatch(/[a-z]/i);
+    expect(rest.replace(/\w+ *\(|\[.*?\]|\b(and|or|unless|offset \d+m)\b/g, ''), owner).not.toMatch(/[a-z]/i);
   }
 });
 

@@ -227,11 +227,10 @@ describe.skipIf(!hasSqlite)("importing the SQLite indexer's database (needs the 
   });
 
   test(
-    // IMPORT_JOBS=100000 tries a large indexer's size, which takes minutes.
-    'many jobs arrive whole and once, past a kill, a writer and a second replica',
+    '100,000 jobs arrive whole and once, past a kill, a writer and a second replica',
     { timeout: 600_000 },
     async () => {
-      const all = Number(process.env.IMPORT_JOBS ?? 20_000);
+      const all = 100_000;
       const inFile = all * 0.9;
       const rig = await createRig();
       const DB_PATH = await oldDatabase(insertMany(1, inFile), CHECKPOINT, insertMany(inFile + 1, all - 1));

@@ -27,6 +27,7 @@ export function startLane(world) {
       priority: BigInt(random.between(0, 2)),
       notAfter: random.chance(0.15) ? at + random.between(0, 12_000) : null,
       unbudgeted: false,
+      basis: null,
       maxGas: random.pick([null, 500_000n]),
     };
     const withdrawnAt = random.chance(0.15) ? at + random.between(1, 8000) : null;

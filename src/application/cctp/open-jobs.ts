@@ -12,16 +12,24 @@ export class OpenJobs {
   }
 
   async isFull(): Promise<boolean> {
-    return (await this.tally.get(null)).open >= this.context.limits.openJobs;
+    return (await this.count()).open >= this.context.limits.openJobs;
   }
 
   /** Runs `create` if there is room, and returns null if not. The place is taken first, so a burst cannot overshoot. */
   async admit(create: () => Promise<boolean>): Promise<boolean | null> {
-    const tally = await this.tally.get(null);
+    const tally = await this.count();
     if (tally.open >= this.context.limits.openJobs) return null;
     tally.open += 1;
     const created = await create();
     if (!created) tally.open -= 1;
     return created;
+  }
+
+  /** A failure is not kept, or posts would be refused for a moment after the database is back. */
+  private count(): Promise<{ open: number }> {
+    return this.tally.get(null).catch((error: unknown) => {
+      this.tally.forget(null);
+      throw error;
+    });
   }
 }
