@@ -1,6 +1,7 @@
 import { decimal } from '../../domain/bigint.js';
 import { checksummed, type Hex } from '../../domain/hex.js';
-import type { InteropMessage } from '../../domain/interop/message.js';
+import { ofKind } from '../../domain/interop/events.js';
+import { orphaned, type InteropMessage } from '../../domain/interop/message.js';
 import { applyVerdict, type Verdict } from '../../domain/interop/plan-message.js';
 import { amountToReserve, spendable, type TankAccount } from '../../domain/interop/tank.js';
 import type { IntentRequest } from '../../domain/sending/intent.js';
@@ -84,6 +85,10 @@ export class RelayMessages {
     const current = new Map(
       (await tx.messages.find(found.map(({ seen }) => seen.id))).map((message) => [message.id, message]),
     );
+    // Whatever brought it back, a message whose send is gone must not be tried for ever.
+    const again = found.flatMap(({ seen }) => (seen.tries > 0 || seen.relay ? seen.id : []));
+    const events = again.length > 0 ? await tx.events.about(again) : null;
+    const isGone = (hash: Hex) => again.includes(hash) && ofKind(events?.get(hash) ?? [], 'sent').length === 0;
     const funds = new Map<TankAccount, bigint>();
     const changes: Change<InteropMessage>[] = [];
     const requests: IntentRequest[] = [];
@@ -92,6 +97,10 @@ export class RelayMessages {
       const before = current.get(seen.id);
       // The follower or an operator came between. It is still due, if it should be.
       if (before?.version !== seen.version) continue;
+      if (finding.kind !== 'executed' && isGone(before.id)) {
+        changes.push({ before, after: orphaned(before) });
+        continue;
+      }
       const verdict = finding.kind === 'tank' ? await reserve(tx, finding, funds) : finding;
       const after = applyVerdict(before, verdict, context.policy, now);
       changes.push({ before, after });

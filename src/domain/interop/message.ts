@@ -116,3 +116,6 @@ export function parseIntentKey(key: string): { kind: string; hash: Hex; number: 
 /** The pause before the nth retry. */
 export const retryDelay = (retry: number, intervalMs: number): number =>
   Math.min(intervalMs * 2 ** (retry - 1), 3_600_000);
+
+export const orphaned = (message: InteropMessage): InteropMessage =>
+  ended({ ...message, relay: null }, 'orphaned', 'its source block was reorged out');

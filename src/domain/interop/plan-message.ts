@@ -96,6 +96,8 @@ export function followRelayReport(
       ? { ...message, intent: null }
       : message;
   }
+  // With no log left to relay, only the follower can show that it was executed: a report may be from before the reorg.
+  if (message.status === 'orphaned') return message;
   if (report.state === 'succeeded') {
     const relay = {
       txHash: report.txHash,

@@ -1,6 +1,6 @@
 import type { Address } from '../hex.js';
 import { isSamePlace, ofKind, type EventOf, type InteropEvent } from './events.js';
-import { AT_REST, CANCELLED, ended, isOpen, requeued, type InteropMessage } from './message.js';
+import { AT_REST, CANCELLED, ended, isOpen, orphaned, requeued, type InteropMessage } from './message.js';
 import { envelopeOf } from './protocol.js';
 
 export interface Surroundings {
@@ -29,7 +29,7 @@ export function reconcile(
   const next = followRelay(emitted, ofKind(events, 'relayed')[0], around);
   if (next.status === 'relayed') return next;
   if (next.error === CANCELLED) return next;
-  if (!first) return ended(next, 'orphaned', 'its source block was reorged out');
+  if (!first) return orphaned(next);
   if (!around.chainIds.includes(Number(next.destination))) return ended(next, 'skipped', OUTSIDE_THE_SET);
   const mayBeFunded = next.waitingFor?.code === 'sponsorship' || next.waitingFor?.code === 'authorization';
   return mayBeFunded ? { ...next, dueAt: around.now } : next;

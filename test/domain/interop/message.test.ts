@@ -158,6 +158,13 @@ describe('when its send is reorged', () => {
     expect(reconcile(reported, [sent(2)], AROUND)).toMatchObject({ status: 'pending', dueAt: NOW });
   });
 
+  it('a late report of success does not bring it back', () => {
+    const gone = reconcile(message({ intent: { key: 'k', emission: sent(1).place } }), [], AROUND);
+    expect(followRelayReport(gone, { key: 'k', state: 'succeeded', txHash: HASH }, '', POLICY, NOW)).toMatchObject({
+      status: 'orphaned',
+    });
+  });
+
   it('a cancel stands until a real resend', () => {
     const cancelled = message({ status: 'failed', error: 'cancelled', dueAt: null });
     const moved = reconcile(reconcile(cancelled, [], AROUND), [sent(2)], AROUND);
