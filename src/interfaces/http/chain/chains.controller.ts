@@ -5,7 +5,8 @@ import { ReadChains, type ChainStatus } from '../../../application/chain/read-ch
 import { iso } from '../../../application/iso.js';
 import { REORG_REASONS, stallOf } from '../../../domain/chain/cursor.js';
 import { ApiError } from '../errors.js';
-import { chainIdParameter, pageOf, paging, time, units } from '../schemas.js';
+import { chainIdParameter, pageOf, paging, time } from '../schemas.js';
+import { reorgFields } from './reorg-fields.js';
 
 const history = z
   .object({
@@ -37,10 +38,7 @@ const chain = z
 
 const reorg = z
   .object({
-    id: units,
-    chainId: z.int(),
-    detectedAt: time,
-    fromBlock: z.int().describe('The first block that was orphaned'),
+    ...reorgFields,
     resumeBlock: z.int().describe('How far the new branch was read in the same transaction'),
     depth: z.int(),
     oldTipHash: z.string(),

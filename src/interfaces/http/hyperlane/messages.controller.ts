@@ -2,7 +2,7 @@ import { Controller, Get, Param } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { NotFound } from '../../../application/errors.js';
 import { IndexReader } from '../../../application/hyperlane/index-reader.js';
-import { toHex } from '../../../domain/hex.js';
+import type { Hex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
 import { presentMessage } from './presenters.js';
 import { message, messageId } from './schemas.js';
@@ -18,8 +18,7 @@ export class HyperlaneMessagesController {
   @ApiError(400, 'The id is invalid')
   @ApiError(404, 'Message not found')
   @ApiError(503, 'The index is busy')
-  async getHyperlaneMessage(@Param('id', { schema: messageId }) text: string) {
-    const id = toHex(text);
+  async getHyperlaneMessage(@Param('id', { schema: messageId }) id: Hex) {
     const record = await this.index.message(id);
     if (!record.current && record.history.length === 0) throw new NotFound('Message not found');
     return presentMessage(id, record);

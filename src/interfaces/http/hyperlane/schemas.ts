@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { HISTORY_STATUSES } from '../../../application/hyperlane/index-reader.js';
-import { time, units } from '../schemas.js';
+import { reorgFields } from '../chain/reorg-fields.js';
+import { hexParameter, time, units } from '../schemas.js';
 
-const INVALID_ID = 'Invalid id: expected 0x and 64 hex digits';
-export const messageId = z.string(INVALID_ID).regex(/^0x[0-9a-fA-F]{64}$/, INVALID_ID);
+export const messageId = hexParameter('id', 32);
 
 export const transaction = z
   .object({
@@ -58,10 +58,7 @@ const entry = z
 
 const reorg = z
   .object({
-    id: units,
-    chainId: z.int(),
-    detectedAt: time,
-    fromBlock: z.int().describe('The first block that was orphaned'),
+    ...reorgFields,
     depth: z.int(),
     before: state.nullable(),
     after: state.nullable(),

@@ -1,9 +1,10 @@
 import { applyDecorators, Body, Get, HttpCode, Ip, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiOperation, ApiResponse } from '@nestjs/swagger';
-import { formatUnits, parseUnits } from 'ethers';
+import { parseUnits } from 'ethers';
 import { z } from 'zod';
 import { isoOrNull } from '../../../application/iso.js';
 import { SenderDirectory } from '../../../application/sending/sender-directory.js';
+import { decimal } from '../../../domain/bigint.js';
 import { checksummed, toHex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
 import { AdminController } from '../operations.js';
@@ -59,7 +60,7 @@ const onChain = z.object({
 });
 type OnChain = z.infer<typeof onChain>;
 
-const gwei = (wei: bigint): string => formatUnits(wei, 'gwei').replace(/\.0$/, '');
+const gwei = (wei: bigint): string => decimal(wei, 9);
 
 const AnswersWithStatus = (summary: string) =>
   applyDecorators(
