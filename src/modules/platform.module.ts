@@ -13,8 +13,8 @@ import { Platform } from './platform.js';
     {
       provide: Loops,
       inject: [SchedulerRegistry, Platform],
-      useFactory: (scheduler: SchedulerRegistry, { wakeups, leases, log }: Platform) =>
-        new Loops(scheduler, wakeups, leases, log),
+      useFactory: (scheduler: SchedulerRegistry, { wakeups, leases, log, meter }: Platform) =>
+        new Loops(scheduler, wakeups, leases, log, meter),
     },
     {
       provide: MetricsSource,

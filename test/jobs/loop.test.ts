@@ -19,8 +19,9 @@ function startLoop(pass = async () => null, { lease, drain } = {}) {
   const leases = { hold: vi.fn(async () => true), release: vi.fn(async () => {}) };
   const errors = [];
   const spec = { name: 'work', title: 'Worker', intervalMs: INTERVAL, lease, work: { run, drain } };
-  const loop = new Loop(spec, leases, { error: (line) => errors.push(line) });
-  return { loop, starts, leases, errors };
+  const passes = [];
+  const loop = new Loop(spec, leases, { error: (line) => errors.push(line) }, (seconds) => passes.push(seconds));
+  return { loop, starts, leases, errors, passes };
 }
 
 beforeEach(() => vi.useFakeTimers());
@@ -28,9 +29,10 @@ afterEach(() => vi.useRealTimers());
 
 describe('when passes run', () => {
   test('a whole interval after the last one ended', async () => {
-    const { starts } = startLoop(taking(300));
+    const { starts, passes } = startLoop(taking(300));
     await advance(4000);
     expect(starts).toEqual([1000, 2300, 3600]);
+    expect(passes).toEqual([0.3, 0.3, 0.3]);
   });
 
   test('at once on a wake-up', async () => {

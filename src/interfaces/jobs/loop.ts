@@ -39,6 +39,7 @@ export class Loop {
     private readonly spec: LoopSpec,
     private readonly leases: Leases,
     private readonly log: Logger,
+    private readonly onPass: (seconds: number) => void,
   ) {
     this.ticker = setInterval(() => this.wake(), spec.intervalMs);
   }
@@ -69,7 +70,7 @@ export class Loop {
     let next: NextPass = null;
     try {
       if (await this.mayRun()) {
-        next = await work.run();
+        next = await work.run().finally(() => this.onPass((performance.now() - startedAt) / 1000));
         this.failure = null;
       }
       // A short rest lets wake-ups gather into one batch, and leaves the API its share of the process.

@@ -2,6 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import type { SchedulerRegistry } from '@nestjs/schedule';
 import type { Leases } from '../../application/leases.js';
 import type { Logger } from '../../application/runtime.js';
+import type { Meter } from '../../application/telemetry.js';
 import { Loop, type LoopSpec } from './loop.js';
 
 export interface WakeupSource {
@@ -18,6 +19,7 @@ export class Loops {
     private readonly wakeups: WakeupSource,
     private readonly leases: Leases,
     private readonly log: Logger,
+    private readonly meter: Meter,
   ) {}
 
   add(spec: LoopSpec): void {
@@ -25,8 +27,14 @@ export class Loops {
   }
 
   start(): void {
+    const observe = this.meter.histogram(
+      'xrelay_loop_pass_seconds',
+      'How long a pass of a background loop takes',
+      { loop: this.specs.map(({ name }) => name) },
+      [0.01, 0.1, 1, 10],
+    );
     this.running = this.specs.map((spec) => {
-      const loop = new Loop(spec, this.leases, this.log);
+      const loop = new Loop(spec, this.leases, this.log, (seconds) => observe({ loop: spec.name }, seconds));
       this.scheduler.addInterval(spec.name, loop.ticker);
       // Bound here, or a pass would run in the trace of whichever request woke it.
       this.wakeups.onWake(
