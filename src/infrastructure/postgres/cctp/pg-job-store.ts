@@ -51,7 +51,8 @@ export class PgJobStore implements JobStore {
   async countByStatus(): Promise<Partial<Record<JobStatus, number>>> {
     const counts = await rows<{ status: JobStatus; jobs: string }>(
       this.db,
-      'SELECT status, count(*) AS jobs FROM cctp_job GROUP BY status',
+      `SELECT status, count(*) AS jobs FROM cctp_job WHERE status NOT IN ('confirmed', 'failed') GROUP BY status
+       UNION ALL SELECT status, sum(jobs) FROM cctp_job_tally GROUP BY status HAVING sum(jobs) <> 0`,
     );
     return Object.fromEntries(counts.map(({ status, jobs }) => [status, Number(jobs)]));
   }

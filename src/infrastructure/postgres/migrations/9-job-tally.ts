@@ -1,0 +1,48 @@
+import { forwardMigration } from './forward-migration.js';
+
+const sql = `
+  -- The finished jobs of a status are the sum of its rows. A writer takes a row that nobody holds, or adds one,
+  -- so none waits for another.
+  CREATE TABLE cctp_job_tally (
+    id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    status text NOT NULL,
+    jobs   bigint NOT NULL
+  );
+
+  CREATE FUNCTION cctp_tally(finished text, delta bigint) RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    UPDATE cctp_job_tally SET jobs = jobs + delta
+    WHERE id = (SELECT id FROM cctp_job_tally WHERE status = finished LIMIT 1 FOR UPDATE SKIP LOCKED);
+    IF NOT FOUND THEN
+      INSERT INTO cctp_job_tally (status, jobs) VALUES (finished, delta);
+    END IF;
+  END $$;
+
+  CREATE FUNCTION cctp_tally_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
+  BEGIN
+    IF TG_OP = 'INSERT' THEN
+      PERFORM cctp_tally(status, count(*)) FROM added WHERE status IN ('confirmed', 'failed') GROUP BY status;
+    ELSIF TG_OP = 'DELETE' THEN
+      PERFORM cctp_tally(status, -count(*)) FROM removed WHERE status IN ('confirmed', 'failed') GROUP BY status;
+    ELSE
+      PERFORM cctp_tally(status, sum(delta))
+      FROM (SELECT status, 1 AS delta FROM added UNION ALL SELECT status, -1 FROM removed) changes
+      WHERE status IN ('confirmed', 'failed') GROUP BY status HAVING sum(delta) <> 0;
+    END IF;
+    RETURN NULL;
+  END $$;
+
+  -- For each statement and not each row: an import would otherwise rewrite one row a million times in its transaction.
+  CREATE TRIGGER tally_inserts AFTER INSERT ON cctp_job REFERENCING NEW TABLE AS added
+    EXECUTE FUNCTION cctp_tally_jobs();
+  CREATE TRIGGER tally_updates AFTER UPDATE ON cctp_job REFERENCING NEW TABLE AS added OLD TABLE AS removed
+    EXECUTE FUNCTION cctp_tally_jobs();
+  CREATE TRIGGER tally_deletes AFTER DELETE ON cctp_job REFERENCING OLD TABLE AS removed
+    EXECUTE FUNCTION cctp_tally_jobs();
+
+  -- After the triggers, whose lock holds off every writer until the commit.
+  INSERT INTO cctp_job_tally (status, jobs)
+  SELECT status, count(*) FROM cctp_job WHERE status IN ('confirmed', 'failed') GROUP BY status;
+`;
+
+export const jobTally = forwardMigration(9, 'JobTally', sql);
