@@ -19,7 +19,12 @@ export interface Commands {
 
 export async function runProgram(argv: string[], commands: Commands): Promise<number> {
   let exitCode = 0;
-  const exitWith = async (command: Promise<number>) => void (exitCode = await command);
+  const program = createProgram(commands, async (command) => void (exitCode = await command));
+  await program.parseAsync(argv.length > 0 ? argv : ['serve'], { from: 'user' });
+  return exitCode;
+}
+
+export function createProgram(commands: Commands, exitWith: (command: Promise<number>) => Promise<void>): Command {
   const program = new Command('xrelay')
     .description('Relays CCTP transfers to the XReserveRouter on Ethereum. With no command, it serves.')
     .version(VERSION)
@@ -65,6 +70,5 @@ export async function runProgram(argv: string[], commands: Commands): Promise<nu
     .option('--json', 'print JSON')
     .action((hex: string, options: DecodeOptions) => exitWith(commands.decode(hex, options)));
 
-  await program.parseAsync(argv.length > 0 ? argv : ['serve'], { from: 'user' });
-  return exitCode;
+  return program;
 }
