@@ -47,7 +47,7 @@ it('fails on each import that crosses a boundary, and names its rule', async () 
     ['domain/sending/probe.ts', `import '../cctp/message.js';`, 'engines-know-no-lane'],
     ['application/chain/probe.ts', `import '../cctp/iris.js';`, 'engines-know-no-lane'],
     ['domain/hyperlane/probe.ts', `import '../cctp/message.js';`, 'lanes-apart'],
-    ['modules/interop.probe.ts', `import './cctp.module.js';`, 'lanes-apart'],
+    ['modules/interop/probe.ts', `import '../cctp/pool.js';`, 'lanes-apart'],
     ['domain/egg.ts', `import './hen.js';`, 'no-cycles'],
   ];
   const { failed, report } = await cruise([...breaches, ['domain/hen.ts', `import './egg.js';`]]);

@@ -1,3 +1,5 @@
+import type { Page } from './page.js';
+
 /** Something that an operator did through `/admin`. */
 export interface AdminAction {
   at: number;
@@ -7,11 +9,6 @@ export interface AdminAction {
   detail: string | null;
   /** The caller's IP address. The token is shared, so nothing more is known. */
   from: string;
-}
-
-export interface Page<Item> {
-  items: Item[];
-  nextCursor: string | null;
 }
 
 export interface AdminLog {

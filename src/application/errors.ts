@@ -33,9 +33,3 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
-
-/** As Promise.all, but a failure is thrown only once all have ended, so that no work outlives its pass. */
-export async function allEnded<Value>(promises: Promise<Value>[]): Promise<Value[]> {
-  await Promise.allSettled(promises);
-  return Promise.all(promises);
-}

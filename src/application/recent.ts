@@ -10,11 +10,8 @@ export class Recent<Key, Value> {
     private readonly clock: Clock,
     private readonly maxAgeMs: number,
     private readonly read: (key: Key) => Promise<Value>,
+    private readonly options = { keepsFailures: true },
   ) {}
-
-  forget(key: Key): void {
-    this.reads.delete(key);
-  }
 
   get(key: Key): Promise<Value> {
     const known = this.reads.get(key);
@@ -25,6 +22,7 @@ export class Recent<Key, Value> {
       value: this.read(key).finally(() => (entry.until = this.clock.now() + this.maxAgeMs)),
       until: Infinity,
     };
+    if (!this.options.keepsFailures) entry.value.catch(() => (entry.until = -Infinity));
     this.reads.set(key, entry);
     return entry.value;
   }

@@ -5,15 +5,15 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { traceRequests } from '../infrastructure/telemetry/trace-requests.js';
 import { configureHttp, createAdapter, ROUTINE } from '../interfaces/http/server.js';
 import { AdminModule } from './admin.module.js';
-import { CctpModule } from './cctp.module.js';
-import { ChainModule, ChainRoutesModule } from './chain.module.js';
+import { CctpModule } from './cctp/cctp.module.js';
+import { ChainModule, ChainRoutesModule } from './chain/chain.module.js';
 import { ConsoleModule } from './console.module.js';
 import { featuresOf, when, type Features } from './features.js';
-import { HyperlaneModule } from './hyperlane.module.js';
-import { InteropModule } from './interop.module.js';
+import { HyperlaneModule } from './hyperlane/hyperlane.module.js';
+import { InteropModule } from './interop/interop.module.js';
 import type { Platform } from './platform.js';
 import { PlatformModule } from './platform.module.js';
-import { SendingModule } from './sending.module.js';
+import { SendingModule } from './sending/sending.module.js';
 
 @Module({})
 export class AppModule {

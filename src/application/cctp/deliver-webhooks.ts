@@ -1,5 +1,5 @@
 import { nextDeliveryAt } from '../../domain/webhook-schedule.js';
-import { allEnded } from '../errors.js';
+import { allEnded } from '../all-ended.js';
 import { iso } from '../iso.js';
 import type { NextPass } from '../runtime.js';
 import type { WebhookEndpoint } from '../webhook-endpoint.js';

@@ -7,7 +7,8 @@ import { JOB_ACTIONS, objectionTo, type JobAction } from '../../domain/cctp/oper
 import { intentKeyOf, transferIdIn, type Transfer } from '../../domain/cctp/transfer.js';
 import type { WaitingView } from '../../domain/cctp/waiting-view.js';
 import { addressToWord, toHex, type Hex } from '../../domain/hex.js';
-import type { AdminAction, Page } from '../admin-log.js';
+import type { AdminAction } from '../admin-log.js';
+import type { Page } from '../page.js';
 import type { IntentHistory } from '../sending/ledger.js';
 import type { CctpContext } from './context.js';
 import type { JobClues, JobFilter } from './job-index.js';

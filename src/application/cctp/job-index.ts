@@ -2,7 +2,7 @@ import type { Deployment } from '../../domain/cctp/deployment.js';
 import type { Job, JobStatus } from '../../domain/cctp/job.js';
 import type { WaitCode } from '../../domain/cctp/wait-codes.js';
 import type { Hex } from '../../domain/hex.js';
-import type { Page } from '../admin-log.js';
+import type { Page } from '../page.js';
 
 /** A job matches if any one of these does. */
 export interface JobClues {

@@ -8,28 +8,22 @@ export class OpenJobs {
   private readonly tally: Recent<null, { open: number }>;
 
   constructor(private readonly context: Pick<CctpContext, 'clock' | 'jobs' | 'limits'>) {
-    this.tally = new Recent(context.clock, RECOUNT_MS, async () => ({ open: await context.jobs.countOpen() }));
+    const count = async () => ({ open: await context.jobs.countOpen() });
+    // A failure that was kept would refuse posts for a moment after the database is back.
+    this.tally = new Recent(context.clock, RECOUNT_MS, count, { keepsFailures: false });
   }
 
   async isFull(): Promise<boolean> {
-    return (await this.count()).open >= this.context.limits.openJobs;
+    return (await this.tally.get(null)).open >= this.context.limits.openJobs;
   }
 
   /** Runs `create` if there is room, and returns null if not. The place is taken first, so a burst cannot overshoot. */
   async admit(create: () => Promise<boolean>): Promise<boolean | null> {
-    const tally = await this.count();
+    const tally = await this.tally.get(null);
     if (tally.open >= this.context.limits.openJobs) return null;
     tally.open += 1;
     const created = await create();
     if (!created) tally.open -= 1;
     return created;
-  }
-
-  /** A failure is not kept, or posts would be refused for a moment after the database is back. */
-  private count(): Promise<{ open: number }> {
-    return this.tally.get(null).catch((error: unknown) => {
-      this.tally.forget(null);
-      throw error;
-    });
   }
 }

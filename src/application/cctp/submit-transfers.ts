@@ -8,7 +8,8 @@ import {
 } from '../../domain/cctp/plan-transfer.js';
 import type { Transfer } from '../../domain/cctp/transfer.js';
 import type { Call, IntentRequest } from '../../domain/sending/intent.js';
-import { allEnded, Unavailable } from '../errors.js';
+import { allEnded } from '../all-ended.js';
+import { Unavailable } from '../errors.js';
 import type { NextPass } from '../runtime.js';
 import { senderLoop } from '../sending/intents.js';
 import { CCTP_POOL, POLL_LOOP, type CctpContext } from './context.js';

@@ -1,7 +1,7 @@
 import { blocksLeft, nextHole, nextWidth, type Hole } from '../../domain/chain/coverage.js';
 import type { Cursor } from '../../domain/chain/cursor.js';
 import { widthOf, type Range } from '../../domain/chain/ranges.js';
-import { allEnded } from '../errors.js';
+import { allEnded } from '../all-ended.js';
 import type { NextPass } from '../runtime.js';
 import type { Segment } from './block-source.js';
 import { wantedBlocks, type FollowerContext } from './context.js';

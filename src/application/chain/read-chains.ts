@@ -1,7 +1,7 @@
 import { blocksLeft } from '../../domain/chain/coverage.js';
 import type { Cursor, Reorg } from '../../domain/chain/cursor.js';
 import { widthOf } from '../../domain/chain/ranges.js';
-import type { Page } from '../admin-log.js';
+import type { Page } from '../page.js';
 import type { FollowerContext } from './context.js';
 
 export interface ChainStatus {

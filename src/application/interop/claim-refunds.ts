@@ -50,15 +50,13 @@ export class ClaimRefunds {
         });
         requests.push({
           ...chain.claimCall(receipt),
-          ...{
-            key: after.intentKey,
-            chainId,
-            pool: CLAIM_POOL,
-            priority: 0n,
-            notAfter: now + msLeft,
-            maxGas: null,
-            unbudgeted: false,
-          },
+          key: after.intentKey,
+          chainId,
+          pool: CLAIM_POOL,
+          priority: 0n,
+          notAfter: now + msLeft,
+          maxGas: null,
+          unbudgeted: false,
           basis: { chainId: receipt.place.chainId, blockNumber, blockHash },
         });
       }

@@ -1,7 +1,7 @@
 import type { Address, Hex } from '../../domain/hex.js';
 import type { InteropMessage, InteropWait, MessageStatus, Provider } from '../../domain/interop/message.js';
 import type { Refund } from '../../domain/interop/refund.js';
-import type { Page } from '../admin-log.js';
+import type { Page } from '../page.js';
 import type { Attempt } from './stores.js';
 
 export interface MessageFilter {

@@ -1,6 +1,7 @@
 import type { Address } from '../../domain/hex.js';
 import { takesWork } from '../../domain/sending/controls.js';
-import { allEnded, Unavailable } from '../errors.js';
+import { allEnded } from '../all-ended.js';
+import { Unavailable } from '../errors.js';
 import type { NextPass } from '../runtime.js';
 import { AssignQueue } from './assign-queue.js';
 import { ChainSnapshot } from './chain-snapshot.js';

@@ -40,10 +40,29 @@ function newMessage({ messageHash: id, payload, parent, place }: EventOf<'sent'>
   if (!envelope) return null;
   const { destination, nonce, sender, target } = envelope;
   return {
-    ...{ id, source: place.chainId, destination, nonce, sender, target, payload, emission: place },
-    ...{ sentAt: place.time * 1000, parent, root: id, depth: 0 },
-    ...{ ...AT_REST, status: 'pending', relay: null, dueAt: now, intent: null, tries: 0, retries: 0 },
-    ...{ funding: null, hasReceipt: false, traceparent: null, version: 0 },
+    ...AT_REST,
+    id,
+    source: place.chainId,
+    destination,
+    nonce,
+    sender,
+    target,
+    payload,
+    emission: place,
+    sentAt: place.time * 1000,
+    parent,
+    root: id,
+    depth: 0,
+    status: 'pending',
+    relay: null,
+    dueAt: now,
+    intent: null,
+    tries: 0,
+    retries: 0,
+    funding: null,
+    hasReceipt: false,
+    traceparent: null,
+    version: 0,
   };
 }
 

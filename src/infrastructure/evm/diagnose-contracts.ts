@@ -22,13 +22,13 @@ export function diagnoseContracts(
 const LOCAL_DOMAIN = '0x8d3638f4';
 
 /** A mailbox and a transmitter each know their own domain. */
-export function diagnoseDomains(
+export function diagnoseDomain(
   rpc: RpcPool,
   chain: string,
-  claims: { key: string; contract: Address; domain: number }[],
+  { key, contract, domain }: { key: string; contract: Address; domain: number },
 ): Promise<Finding[]> {
-  const check = async ({ key, contract, domain }: (typeof claims)[number]) => {
-    const setting = `chains.${chain}.${key}`;
+  const setting = `chains.${chain}.${key}`;
+  return examine(setting, 'Mend its endpoints first.', async () => {
     const answer = await ethCall(rpc, { to: contract, data: LOCAL_DOMAIN });
     if (!answer.ok || answer.value.length !== 66)
       return [warn(setting, `${checksummed(contract)} names no domain`, 'Check that address.')];
@@ -36,8 +36,5 @@ export function diagnoseDomains(
     return actual === domain
       ? []
       : [fail(setting, `its domain is ${actual}, not ${domain}`, `Set its domain to ${actual}.`)];
-  };
-  return examine(`Domains on ${chain}`, 'Mend its endpoints first.', async () =>
-    (await Promise.all(claims.map(check))).flat(),
-  );
+  });
 }

@@ -1,4 +1,4 @@
-import type { Page } from '../../application/admin-log.js';
+import type { Page } from '../../application/page.js';
 
 /** From a query that asked for one row more than `limit`, in descending order of id. */
 export function toPage<Row extends { id: string }>(found: Row[], limit: number): Page<Row> {

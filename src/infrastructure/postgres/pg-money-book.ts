@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import type { MoneyBook, MoneyEntry, Period } from '../../application/report.js';
+import type { MoneyBook, MoneyEntry, Period } from '../../application/money-book.js';
 import type { Hex } from '../../domain/hex.js';
 import { TransferEntity } from './cctp/entities.js';
 import { EntityTable } from './entity-table.js';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { Period } from '../../application/report.js';
+import type { Period } from '../../application/money-book.js';
 import { VERSION } from '../version.js';
 import type { DecodeOptions } from './decode.js';
 import { addDemoOptions, backendOptions, type BackendOptions, type DemoName } from './demo-options.js';

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { iso } from '../../application/iso.js';
-import { hasSettled, usdcOf, type MoneyEntry } from '../../application/report.js';
+import { hasSettled, usdcOf, type MoneyEntry } from '../../application/money-book.js';
 import { decimal } from '../../domain/bigint.js';
 import { parseBurn } from '../../domain/cctp/message.js';
 import { checksummed, readableWord, type Hex } from '../../domain/hex.js';

@@ -22,8 +22,8 @@ export class Loops {
     private readonly meter: Meter,
   ) {}
 
-  add(spec: LoopSpec): void {
-    this.specs.push(spec);
+  add(...specs: LoopSpec[]): void {
+    this.specs.push(...specs);
   }
 
   start(): void {

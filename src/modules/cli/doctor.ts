@@ -1,15 +1,9 @@
 import { diagnoseChain } from '../../application/chain/diagnose-chains.js';
 import { messageOf } from '../../application/errors.js';
 import { fail, ok, warn, type Finding } from '../../application/finding.js';
-import { diagnoseInterop } from '../../application/interop/diagnose-interop.js';
-import { ZERO_ADDRESS } from '../../domain/hex.js';
-import { MESSENGER } from '../../domain/interop/protocol.js';
 import { loadConfig, type Config } from '../../infrastructure/config/config.js';
 import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
-import { diagnoseContracts, diagnoseDomains } from '../../infrastructure/evm/diagnose-contracts.js';
-import { EvmChain } from '../../infrastructure/evm/evm-chain.js';
-import { EvmInteropChain } from '../../infrastructure/evm/interop/evm-interop-chain.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
 import { PgProgressStore } from '../../infrastructure/postgres/chain/pg-progress-store.js';
 import { findBinaries } from '../../infrastructure/postgres/cluster/binaries.js';
@@ -18,9 +12,9 @@ import { SchemaBehind, type Database } from '../../infrastructure/postgres/datab
 import { diagnoseCollector } from '../../infrastructure/telemetry/diagnose-collector.js';
 import { redactor } from '../../infrastructure/telemetry/redact.js';
 import { formatFindings } from '../../interfaces/cli/doctor.js';
-import { interopPools } from '../interop-pools.js';
-import { diagnoseCctp } from './doctor-cctp.js';
-import { diagnoseWallets } from './doctor-wallets.js';
+import { diagnoseHyperlane } from '../hyperlane/doctor.js';
+import { diagnoseInteropOn } from '../interop/doctor.js';
+import { diagnoseCctp, diagnoseDiscovery } from '../cctp/doctor.js';
 import { runCommand } from './run-command.js';
 import { SILENT, withDatabase } from './with-database.js';
 
@@ -62,30 +56,14 @@ async function withOrWithoutDatabase(
 }
 
 async function diagnoseFollowed(config: Config, chain: ChainConfig, database: Database | null): Promise<Finding[]> {
-  const { name, chainId, cctp, hyperlane, interop } = chain;
-  const domains = [
-    hyperlane && { key: 'hyperlane', contract: hyperlane.mailbox, domain: hyperlane.domain },
-    cctp && config.cctp && { key: 'cctp', contract: config.cctp.transmitter, domain: cctp.domain },
-  ].filter((claim) => claim != null);
-  const { mailbox, interchainGasPaymaster, merkleTreeHook } = hyperlane ?? {};
-  const contracts = {
-    mailbox,
-    interchainGasPaymaster,
-    merkleTreeHook,
-    tokenMessenger: cctp?.tokenMessenger,
-    ...(interop && { messenger: MESSENGER, ...interop }),
-  };
+  const { name, chainId } = chain;
   const rpc = new RpcPool(chain.rpc, SILENT);
-  const pools = interop && config.interop && Object.values(interopPools(config.interop));
   const stored = database && (await new PgProgressStore(database.manager, chain).read());
   return [
     ...(await diagnoseEndpoints(chain.rpc, chain.finality, `chains.${name}.rpc`)),
-    ...(await diagnoseContracts(rpc, name, contracts)),
-    ...(await diagnoseDomains(rpc, name, domains)),
-    ...(interop
-      ? await diagnoseInterop(name, new EvmInteropChain(rpc, new EvmChain(rpc, chain.finality), interop, ZERO_ADDRESS))
-      : []),
-    ...(pools ? await diagnoseWallets(chain, rpc, pools, database) : []),
+    ...(await diagnoseDiscovery(config.cctp, chain, rpc)),
+    ...(await diagnoseHyperlane(chain, rpc)),
+    ...(await diagnoseInteropOn(config.interop, chain, rpc, database)),
     ...(database ? [diagnoseChain(name, chainId, stored?.cursor ?? null, Date.now())] : []),
   ];
 }

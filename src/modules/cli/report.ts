@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream/promises';
-import type { Period } from '../../application/report.js';
+import type { Period } from '../../application/money-book.js';
 import { loadStorageConfig } from '../../infrastructure/config/config.js';
 import { revertReason } from '../../infrastructure/evm/abi.js';
 import { PgMoneyBook } from '../../infrastructure/postgres/pg-money-book.js';

@@ -1,12 +1,12 @@
 import { Injectable, Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Bases } from '../application/sending/bases.js';
-import { SenderDirectory } from '../application/sending/sender-directory.js';
-import type { ChainAccess } from '../infrastructure/config/chain-config.js';
-import { signedBytes } from '../infrastructure/postgres/sending/signed-bytes.js';
-import { Loops } from '../interfaces/jobs/loops.js';
+import { Bases } from '../../application/sending/bases.js';
+import { SenderDirectory } from '../../application/sending/sender-directory.js';
+import type { ChainAccess } from '../../infrastructure/config/chain-config.js';
+import { signedBytes } from '../../infrastructure/postgres/sending/signed-bytes.js';
+import { Loops } from '../../interfaces/jobs/loops.js';
 import { ChainSender } from './chain-sender.js';
-import { Platform } from './platform.js';
-import { retain } from './retention.js';
+import { Platform } from '../platform.js';
+import { retain } from '../retention.js';
 
 /** One sender for each chain, to which lanes bring their wallet pools. */
 @Injectable()

@@ -1,7 +1,7 @@
-import { CCTP_POOL } from '../application/cctp/context.js';
-import type { WalletPool } from '../application/sending/context.js';
-import type { CctpConfig } from '../infrastructure/config/cctp-config.js';
-import { loadSigners } from '../infrastructure/signers/load-signers.js';
+import { CCTP_POOL } from '../../application/cctp/context.js';
+import type { WalletPool } from '../../application/sending/context.js';
+import type { CctpConfig } from '../../infrastructure/config/cctp-config.js';
+import { loadSigners } from '../../infrastructure/signers/load-signers.js';
 
 /** What a forward uses on Circle's real contracts. */
 const FORWARD_GAS = 305_000n;

@@ -1,16 +1,18 @@
 import { diagnoseIris, diagnoseJobs } from '../../application/cctp/diagnose-cctp.js';
 import { examine, type Finding } from '../../application/finding.js';
 import type { CctpConfig } from '../../infrastructure/config/cctp-config.js';
+import type { ChainConfig } from '../../infrastructure/config/chain-config.js';
 import { diagnoseRouter } from '../../infrastructure/evm/cctp/diagnose-router.js';
+import { diagnoseContracts, diagnoseDomain } from '../../infrastructure/evm/diagnose-contracts.js';
 import { diagnoseEndpoints } from '../../infrastructure/evm/diagnose-endpoints.js';
 import { RpcPool } from '../../infrastructure/evm/rpc-pool.js';
 import { HttpIris } from '../../infrastructure/iris/http-iris.js';
 import { pgCctpStores } from '../../infrastructure/postgres/cctp/pg-cctp-stores.js';
 import type { Database } from '../../infrastructure/postgres/database.js';
 import { systemClock } from '../../infrastructure/system-clock.js';
-import { cctpPool } from '../cctp-pool.js';
-import { diagnoseWallets } from './doctor-wallets.js';
-import { SILENT } from './with-database.js';
+import { cctpPool } from './pool.js';
+import { diagnoseWallets } from '../sending/doctor.js';
+import { SILENT } from '../cli/with-database.js';
 
 export async function diagnoseCctp(config: CctpConfig, database: Database | null): Promise<Finding[]> {
   const { ethereum, settings: cctp, transmitter } = config;
@@ -29,4 +31,16 @@ export async function diagnoseCctp(config: CctpConfig, database: Database | null
     stores ? diagnoseJobs({ ...stores, ...cctp }, now) : [],
   ]);
   return findings.flat();
+}
+
+export async function diagnoseDiscovery(
+  config: CctpConfig | null,
+  { name, cctp }: ChainConfig,
+  rpc: RpcPool,
+): Promise<Finding[]> {
+  if (!cctp || !config) return [];
+  return [
+    ...(await diagnoseContracts(rpc, name, { tokenMessenger: cctp.tokenMessenger })),
+    ...(await diagnoseDomain(rpc, name, { key: 'cctp', contract: config.transmitter, domain: cctp.domain })),
+  ];
 }

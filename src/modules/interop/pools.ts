@@ -1,8 +1,8 @@
-import { CLAIM_POOL, RELAY_POOL } from '../application/interop/context.js';
-import type { WalletPool } from '../application/sending/context.js';
-import type { Hex } from '../domain/hex.js';
-import type { InteropConfig } from '../infrastructure/config/chain-config.js';
-import { keySigner } from '../infrastructure/signers/key-signer.js';
+import { CLAIM_POOL, RELAY_POOL } from '../../application/interop/context.js';
+import type { WalletPool } from '../../application/sending/context.js';
+import type { Hex } from '../../domain/hex.js';
+import type { InteropConfig } from '../../infrastructure/config/chain-config.js';
+import { keySigner } from '../../infrastructure/signers/key-signer.js';
 
 const pool = (name: string, keys: Hex[], typicalGas: bigint): WalletPool => ({
   name,

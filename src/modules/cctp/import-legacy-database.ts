@@ -1,10 +1,10 @@
-import type { CctpSettings } from '../application/cctp/context.js';
-import { ImportLegacyJobs } from '../application/cctp/import-legacy-jobs.js';
-import { messageOf, Misconfigured } from '../application/errors.js';
-import { DEFAULT_DB_PATH } from '../infrastructure/config/variables.js';
-import { PgLegacyImport } from '../infrastructure/postgres/cctp/pg-legacy-import.js';
-import { SqliteFile } from '../infrastructure/sqlite/sqlite-file.js';
-import type { Platform } from './platform.js';
+import type { CctpSettings } from '../../application/cctp/context.js';
+import { ImportLegacyJobs } from '../../application/cctp/import-legacy-jobs.js';
+import { messageOf, Misconfigured } from '../../application/errors.js';
+import { DEFAULT_DB_PATH } from '../../infrastructure/config/variables.js';
+import { PgLegacyImport } from '../../infrastructure/postgres/cctp/pg-legacy-import.js';
+import { SqliteFile } from '../../infrastructure/sqlite/sqlite-file.js';
+import type { Platform } from '../platform.js';
 
 /** Imports the SQLite indexer's database, if there is one. A failure stops the start. */
 export async function importLegacyDatabase(
