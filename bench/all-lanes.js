@@ -33,7 +33,7 @@ async function startRollup(stage, name, chainId, wallets) {
   return { name, chainId, anvil: interop.anvil, interop, hyperlane, config };
 }
 
-export async function startAllLanes(stage, databaseUrl, env = {}) {
+export async function startAllLanes(stage, databaseUrl, firstEnv) {
   const [relayer, claimer] = [sandboxKey('interop relay'), sandboxKey('interop claim')];
   const wallets = [relayer.address, claimer.address];
   const world = await stage.startWorld({});
@@ -59,13 +59,12 @@ export async function startAllLanes(stage, databaseUrl, env = {}) {
     WEBHOOK_URL: sink,
     WEBHOOK_SECRET: `whsec_${Buffer.alloc(32, 1).toString('base64')}`,
     OTEL_EXPORTER_OTLP_ENDPOINT: sink,
-    ...env,
   };
   const lanes = {
     world,
     rollups: [a, b],
-    async start() {
-      lanes.service = stage.keep(await startService(settings));
+    async start(env) {
+      lanes.service = stage.keep(await startService({ ...settings, ...env }));
     },
     /** The body, which for an event stream is its first event. Throws for a status that is not `expected`. */
     async request(path, { method, body, expected = [200, 201, 202] } = {}) {
@@ -102,7 +101,7 @@ export async function startAllLanes(stage, databaseUrl, env = {}) {
     },
     finalize: () => Promise.all([world.ethereum, a.anvil, b.anvil].map((chain) => chain.mine(FINAL_DEPTH))),
   };
-  await lanes.start();
+  await lanes.start(firstEnv);
   return lanes;
 }
 

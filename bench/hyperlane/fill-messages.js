@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const DOMAINS = 20;
+const DOMAINS = 20;
 export const FIRST_DOMAIN = 1000;
 export const START = Date.UTC(2024, 0, 1) / 1000;
 export const SPAN_SECONDS = 2 * 365 * 86_400;

@@ -1,7 +1,7 @@
 import { h, type Child } from './dom.js';
 import { empty } from './widgets.js';
 
-export interface Column<Row> {
+interface Column<Row> {
   title: string;
   cell: (row: Row) => Child;
   /** Aligned right, as figures and buttons are. */

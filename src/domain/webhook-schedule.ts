@@ -1,5 +1,5 @@
 const HOUR_MS = 3_600_000;
-export const WEBHOOK_PATIENCE_MS = 7 * 24 * HOUR_MS;
+const WEBHOOK_PATIENCE_MS = 7 * 24 * HOUR_MS;
 
 /**
  * When to deliver again after a failure, or null to give up.

@@ -17,7 +17,7 @@ export interface HttpReply {
 }
 
 /** No reply, or not all of one. The message never holds the URL, which may hold a key. */
-export class HttpFailure extends Error {
+class HttpFailure extends Error {
   override readonly name: string = 'HttpFailure';
 }
 

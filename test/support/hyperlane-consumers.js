@@ -25,7 +25,7 @@ const SIDE = `domain_id chain_id mailbox tx_id tx_hash tx_nonce tx_sender tx_rec
 const bothSides = (columns) => ['origin', 'destination'].map((side) => columns.replace(/\w+/g, `${side}_$&`)).join(' ');
 const COMMON = 'id msg_id nonce sender recipient is_delivered send_occurred_at delivery_occurred_at delivery_latency';
 
-export const SUMMARY_COLUMNS = `${COMMON} message_body ${bothSides('domain_id chain_id tx_id tx_hash tx_sender tx_recipient')}`;
+const SUMMARY_COLUMNS = `${COMMON} message_body ${bothSides('domain_id chain_id tx_id tx_hash tx_sender tx_recipient')}`;
 /** The 49 of the Explorer's page for one message. */
 export const DETAIL_COLUMNS = `${COMMON} message_body num_payments total_payment total_gas_amount ${bothSides(SIDE)}`;
 

@@ -36,7 +36,7 @@ export interface Selection {
 export const HISTORY_STATUSES = ['dispatched', 'gas_paid', 'delivered'] as const;
 
 /** Times are in milliseconds. */
-export interface HistoryEntry {
+interface HistoryEntry {
   status: (typeof HISTORY_STATUSES)[number];
   chainId: number;
   blockNumber: number;

@@ -13,7 +13,7 @@ export const CLAIM_POOL = 'interop-claim';
 export const relayLoop = (chainId: number | bigint): string => `interop:relay:${chainId}`;
 export const claimLoop = (chainId: number): string => `interop:claim:${chainId}`;
 
-export interface InteropPolicy extends RelayPolicy {
+interface InteropPolicy extends RelayPolicy {
   sponsored: 'all' | { chainId: number; target: Address }[];
 }
 

@@ -1,6 +1,6 @@
 import { byteLength, isHex, keccak, readUint, slice, toHex, type Hex } from '../hex.js';
 
-export const HEADER_BYTES = 148;
+const HEADER_BYTES = 148;
 export const BURN_BYTES = 376;
 export const MESSAGE_VERSION = 1;
 

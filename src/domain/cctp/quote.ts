@@ -6,7 +6,7 @@ import type { RouterVariant } from './forward-params.js';
 
 /** CCTP's `minFinalityThreshold` for each. */
 export const SPEEDS = { fast: 1000, standard: 2000 } as const;
-export type Speed = keyof typeof SPEEDS;
+type Speed = keyof typeof SPEEDS;
 
 /** Circle's fee in millionths of a basis point, which keeps its fractions exact. Null for a speed that it does not offer. */
 export type FeeRates = Record<Speed, number | null>;

@@ -1,4 +1,4 @@
-export type RevertWait = 'transmitter_paused' | 'blacklisted' | 'mint_allowance';
+type RevertWait = 'transmitter_paused' | 'blacklisted' | 'mint_allowance';
 
 /** What a revert means for a transfer. Only an unexplained one spends a retry. */
 export type RevertMeaning =

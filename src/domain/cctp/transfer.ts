@@ -6,7 +6,7 @@ import type { Classification, Outcome } from './outcome.js';
 import type { WaitCode } from './wait-codes.js';
 
 export const TRANSFER_STATUSES = ['attested', 'submitted', 'confirmed', 'failed'] as const;
-export type TransferStatus = (typeof TRANSFER_STATUSES)[number];
+type TransferStatus = (typeof TRANSFER_STATUSES)[number];
 
 export interface Attested {
   message: Hex;

@@ -32,7 +32,7 @@ export interface Provider {
   provider: Address;
 }
 
-export interface Relay {
+interface Relay {
   /** Null when only `successfulMessages` shows it. */
   txHash: Hex | null;
   relayer: Address | null;

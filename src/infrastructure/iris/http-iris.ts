@@ -6,7 +6,7 @@ import { HttpClient, type HttpReply } from '../http-client.js';
 import { readFees, readMessages, readReattestation } from './iris-reply.js';
 
 /** Room for about a thousand burns in one transaction. */
-export const MAX_IRIS_REPLY_BYTES = 4 * 1024 * 1024;
+const MAX_IRIS_REPLY_BYTES = 4 * 1024 * 1024;
 
 export class HttpIris implements Iris {
   private readonly http: HttpClient;

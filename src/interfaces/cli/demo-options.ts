@@ -1,7 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { ROUTER_VARIANTS } from '../../domain/cctp/forward-params.js';
 
-export const DEMO_NAMES = ['cctp', 'hyperlane', 'interop'] as const;
+const DEMO_NAMES = ['cctp', 'hyperlane', 'interop'] as const;
 export type DemoName = (typeof DEMO_NAMES)[number];
 
 /** The flags of `demo --serve` by their camel-case names. The sandbox, which is built apart, gives them their types. */

@@ -21,22 +21,28 @@ const WAITS = `(
   FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id WHERE t.status IN ('attested', 'submitted')
 ) w`;
 
-/** With $8 the burn's hash, $9 the word and $10 the transfer ids. Each `substr` has an index. */
-const MATCHES = `
-  SELECT id FROM cctp_job WHERE tx_hash = $8
-  UNION SELECT l.job_id FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id
-  WHERE t.id = ANY($10) OR t.eth_tx_hash = $9 OR t.nonce = $9 OR substr(t.message, 499, 64) = substr($9, 3)
-    OR substr(t.message, 819, 64) = substr($9, 3) OR substr(t.message, 947, 64) = substr($9, 3)`;
+/** With $4 the cursor, $5 the status and $6 the wait. */
+const FILTERED = `cctp_job WHERE ($4::bigint IS NULL OR id < $4) AND ($5::text IS NULL OR status = $5)
+  AND ($6::text IS NULL OR id = ANY(ARRAY(SELECT job_id FROM ${WAITS} WHERE code = $6)))`;
+const NEWEST = 'ORDER BY id DESC LIMIT $7';
+
+/**
+ * With $8 the burn's hash, $9 the word and $10 the transfer ids. Each `substr` has an index, and with the limit beside it
+ * the planner can walk the newest jobs instead, for an address that has very many.
+ */
+const MATCHING = `cctp_job WHERE id = ANY(ARRAY(
+  SELECT id FROM ${FILTERED} AND tx_hash = $8
+  UNION ALL (SELECT id FROM ${FILTERED} AND id IN (
+    SELECT l.job_id FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id
+    WHERE t.id = ANY($10) OR t.eth_tx_hash = $9 OR t.nonce = $9 OR substr(t.message, 499, 64) = substr($9, 3)
+      OR substr(t.message, 819, 64) = substr($9, 3) OR substr(t.message, 947, 64) = substr($9, 3)) ${NEWEST})))`;
 
 export class PgJobIndex implements JobIndex {
   constructor(private readonly db: EntityManager) {}
 
   async search({ chainId, router }: Deployment, { clues, status, waitingFor, cursor, limit }: JobFilter, now: number) {
     const found = await new EntityTable(this.db, JobEntity).select(
-      `SELECT * FROM cctp_job WHERE ($4::bigint IS NULL OR id < $4) AND ($5::text IS NULL OR status = $5)
-         AND ($6::text IS NULL OR id = ANY(ARRAY(SELECT job_id FROM ${WAITS} WHERE code = $6)))
-         ${clues ? `AND id = ANY(ARRAY(${MATCHES}))` : ''}
-       ORDER BY id DESC LIMIT $7`,
+      `SELECT * FROM ${clues ? MATCHING : FILTERED} ${NEWEST}`,
       [
         chainId,
         router,

@@ -43,6 +43,10 @@ const sql = `
   -- After the triggers, whose lock holds off every writer until the commit.
   INSERT INTO cctp_job_tally (status, jobs)
   SELECT status, count(*) FROM cctp_job WHERE status IN ('confirmed', 'failed') GROUP BY status;
+
+  -- In the order of a search, which would otherwise walk past the finished jobs.
+  DROP INDEX cctp_job_open;
+  CREATE INDEX cctp_job_open ON cctp_job (status, id) WHERE status NOT IN ('confirmed', 'failed');
 `;
 
 export const jobTally = forwardMigration(9, 'JobTally', sql);

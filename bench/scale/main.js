@@ -1,0 +1,94 @@
+// Usage: node bench/scale/main.js [finished jobs] [open jobs]. The method is in docs/performance.md.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Stage } from '#dist/sandbox/demo/stage.js';
+import { samplesIn } from '../all-lanes.js';
+import { percentile, until } from '../relay/stage.js';
+import { deploy } from './deployment.js';
+import { requestsTo } from './requests.js';
+
+const [FINISHED = 100_000, OPEN = 10_000] = process.argv.slice(2).map(Number);
+const MAX_GROWTH = 1.5;
+const ROUTE_ROUNDS = 41;
+/** Together five minutes, as the pruning loops pass once a minute. */
+const [LOOP_ROUNDS, ROUND_SECONDS] = [30, 10];
+if (![FINISHED, OPEN].every((jobs) => jobs % 1000 === 0 && jobs >= 1000 && jobs <= 1_000_000)) {
+  console.error('Expected the finished and the open jobs, each in whole thousands up to a million');
+  process.exit(1);
+}
+
+/** By title, the milliseconds measured on each of the two deployments. */
+const costs = new Map();
+const record = (title, side, ms) =>
+  costs
+    .set(title, costs.get(title) ?? [[], []])
+    .get(title)
+    [side].push(ms);
+
+async function start({ lanes, known }) {
+  await lanes.start({ ATTESTATION_TIMEOUT_MS: '86400000', RETENTION_DAYS: '3650' });
+  known.dispatched = await lanes.dispatch();
+  known.sent = await lanes.send();
+  const relayed = async () => (await lanes.request(`/interop/messages/${known.sent}`, { expected: [200, 404] })).status;
+  await until(async () => (await relayed()) === 'relayed', 'an interop relay');
+}
+
+/** The two take turns, so that whatever disturbs the machine disturbs both. */
+async function timeRoutes(deployments) {
+  for (let round = 0; round < ROUTE_ROUNDS; round++) {
+    const requests = deployments.map(requestsTo);
+    for (const title of Object.keys(requests[0])) {
+      for (const side of round % 2 ? [0, 1] : [1, 0]) {
+        const startedAt = performance.now();
+        await deployments[side].lanes.request(...requests[side][title]);
+        record(title, side, performance.now() - startedAt);
+      }
+    }
+  }
+}
+
+/** With a burn a second, and work for the other lanes. A round's figure is the mean of its passes. */
+async function timeLoops(deployments, signal) {
+  const scrape = async ({ lanes }) => samplesIn(await lanes.request('/metrics'), 'xrelay_loop_pass_seconds_[sc]');
+  let before = await Promise.all(deployments.map(scrape));
+  for (let round = 0; round < LOOP_ROUNDS; round++) {
+    for (let second = 0; second < ROUND_SECONDS; second++) {
+      for (const { lanes } of round % 2 ? deployments : deployments.toReversed()) {
+        const others = second === 0 ? [lanes.dispatch().then(lanes.send)] : [];
+        await Promise.all([lanes.burn(), ...others, sleep(500, null, { signal })]);
+      }
+    }
+    const after = await Promise.all(deployments.map(scrape));
+    after.forEach((samples, side) => {
+      const added = (key) => samples.get(key) - before[side].get(key);
+      for (const key of [...samples.keys()].filter((name) => name.includes('_count') && added(name) > 0))
+        record(`Loop ${/"(.*)"/.exec(key)[1]}`, side, (1000 * added(key.replace('_count', '_sum'))) / added(key));
+    });
+    before = after;
+  }
+}
+
+function report(deployments) {
+  const sizes = deployments.map(({ finished }) => finished.toLocaleString('en'));
+  console.log(`| Median ms | ${sizes.join(' | ')} | Ratio |\n| --- | ---: | ---: | ---: |`);
+  for (const [title, sides] of costs) {
+    const [small, large] = sides.map((values) => percentile(values, 0.5) ?? NaN);
+    const holds = large / small <= MAX_GROWTH;
+    const ratio = `${(large / small).toFixed(2)}${holds ? '' : `, over ${MAX_GROWTH}`}`;
+    console.log(`| ${title} | ${small.toFixed(1)} | ${large.toFixed(1)} | ${ratio} |`);
+    if (!holds) process.exitCode = 1;
+  }
+  console.log(`\nThe databases hold ${deployments.map(({ bytes }) => (bytes / 2 ** 20).toFixed(0)).join(' and ')} MB`);
+}
+
+const stage = new Stage();
+try {
+  console.log(`Storing ${FINISHED} and ${10 * FINISHED} finished jobs, and ${OPEN} open ones on each`);
+  const deployments = [await deploy(stage, FINISHED, OPEN), await deploy(stage, 10 * FINISHED, OPEN)];
+  for (const deployment of deployments) await start(deployment);
+  console.log('Measuring');
+  await timeLoops(deployments, stage.signal);
+  await timeRoutes(deployments);
+  report(deployments);
+} finally {
+  await stage.close();
+}
