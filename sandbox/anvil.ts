@@ -140,7 +140,9 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
 function binary(): string {
   const name = `@foundry-rs/anvil-${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
   try {
-    return createRequire(import.meta.url).resolve(`${name}/bin/anvil`);
+    // From the wrapper, whose dependency it is: an install that does not hoist hides it from here.
+    const wrapper = createRequire(import.meta.url).resolve('@foundry-rs/anvil/package.json');
+    return createRequire(wrapper).resolve(`${name}/bin/anvil`);
   } catch (cause) {
     throw new Error(`The sandbox needs anvil, and ${name} is missing. Run: npm install --include=optional`, { cause });
   }

@@ -15,6 +15,8 @@ const SOURCES = [
   'scripts/copy-console-assets.js',
 ];
 const ENTRY_POINTS = ['dist/main.js', 'dist/console/main.js', 'sdk/dist/index.js'];
+/** Slow to make, and it holds the hash of its own sources. */
+const COMPILED_CONTRACTS = join('dist', 'sandbox', 'contracts.json');
 const CONFIGS = /^(package(-lock)?|nest-cli|tsconfig.*)\.json$/;
 
 export function ensureBuild() {
@@ -22,9 +24,15 @@ export function ensureBuild() {
   const inputs = hashInputs();
   if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === stamp(inputs)) return;
   say('building');
-  rmSync(STAMP, { force: true });
+  removeOutput();
   run('npm run --silent build');
   writeFileSync(STAMP, stamp(inputs));
+}
+
+/** tsc leaves behind what it made of a file that has since moved, and `npm pack` would ship that. */
+function removeOutput() {
+  const stale = ['dist', 'sdk/dist'].flatMap(filesUnder).filter((file) => file !== COMPILED_CONTRACTS);
+  for (const file of stale) rmSync(inProject(file));
 }
 
 /** An entry point's time reveals that it is gone, or was built by hand from inputs unknown. */

@@ -5,7 +5,8 @@ export function ensureDependencies() {
   if (matchesLockFile()) return;
   say('installing the npm packages');
   // --include wins over NODE_ENV=production and over `omit` in the user's npm configuration.
-  run('npm ci --include=dev --include=optional --no-audit --no-fund --loglevel=error');
+  // --no-dry-run undoes what `npm pack --dry-run` hands down.
+  run('npm ci --include=dev --include=optional --no-dry-run --no-audit --no-fund --loglevel=error');
 }
 
 function matchesLockFile() {
