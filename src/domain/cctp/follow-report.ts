@@ -32,7 +32,7 @@ export function followReport(
   const idle = requeued(transfer, now);
   switch (report.state) {
     case 'queued':
-      return { ...unsettled, status: 'attested', ethTxHash: null, waitingFor: report.waitingFor };
+      return { ...unsettled, status: 'attested', ethTxHash: idle.ethTxHash, waitingFor: report.waitingFor };
     case 'sent': {
       const { txHash: ethTxHash, waitingFor } = report;
       return { ...unsettled, status: 'submitted', ethTxHash, waitingFor, submittedAt: transfer.submittedAt ?? now };
@@ -40,7 +40,12 @@ export function followReport(
     case 'reverted': {
       const { txHash } = report;
       const submittedAt = transfer.submittedAt ?? (txHash && now);
-      return { ...idle, ethTxHash: txHash, submittedAt, setback: { reason: router.revertReason(report.data), txHash } };
+      return {
+        ...idle,
+        ethTxHash: txHash ?? idle.ethTxHash,
+        submittedAt,
+        setback: { reason: router.revertReason(report.data), txHash },
+      };
     }
     case 'too_costly': {
       // The lane's own estimate may pass where the sender's does not, so tries grow rarer.

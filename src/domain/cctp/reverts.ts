@@ -12,11 +12,11 @@ export const RECEIVE_REVERTED = 'receive reverted';
 export const NONCE_USED = 'Nonce already used';
 export const EXPIRED = 'Message expired and must be re-signed';
 
+/** These are known within a longer reason too, as a router may put its name before them. */
+const FINAL_WITHIN = [NONCE_USED, 'invalid destinationDomain', 'invalid destinationCaller', 'invalid mintRecipient'];
+
 const FINAL = new Set([
   'message too short',
-  'invalid destinationDomain',
-  'invalid destinationCaller',
-  'invalid mintRecipient',
   'invalid fee',
   'zero fallback',
   'mint mismatch',
@@ -26,7 +26,6 @@ const FINAL = new Set([
   'zero minted amount',
   'relay fee exceeds max',
   'relay fee too high',
-  NONCE_USED,
   'Invalid message: too short',
   'Invalid destination domain',
   'Invalid caller for message',
@@ -56,10 +55,10 @@ const WAIT = new Map<string, RevertWait>([
 /** `reason` is null for a revert with no data. */
 export function classifyRevert(reason: string | null): RevertMeaning {
   if (reason === null) return { kind: 'unexplained', reason };
-  if (reason === 'transfer settled') return { kind: 'settled' };
+  if (reason.includes('transfer settled')) return { kind: 'settled' };
   // The mint has happened and the router no longer holds the money.
   if (reason === 'insufficient recovered') return { kind: 'final', reason: NONCE_USED };
-  if (FINAL.has(reason)) return { kind: 'final', reason };
+  if (FINAL.has(reason) || FINAL_WITHIN.some((part) => reason.includes(part))) return { kind: 'final', reason };
   if (REATTEST.has(reason)) return { kind: 'reattest', reason };
   const code = WAIT.get(reason);
   return code ? { kind: 'wait', code, reason } : { kind: 'unexplained', reason };

@@ -131,5 +131,7 @@ export function failed(transfer: Transfer, error: string, now: number): Transfer
 
 /** Back in the submitter's hands, with no try of its own. */
 export function requeued(transfer: Transfer, now: number): Transfer {
-  return { ...transfer, ...UNSETTLED, ...AT_REST, status: 'attested', ethTxHash: null, intentKey: null, dueAt: now };
+  // The only hash that an attested transfer has is that of a mined revert, which callers may want to look up.
+  const ethTxHash = transfer.status === 'attested' ? transfer.ethTxHash : null;
+  return { ...transfer, ...UNSETTLED, ...AT_REST, status: 'attested', ethTxHash, intentKey: null, dueAt: now };
 }

@@ -16,6 +16,7 @@ it.each([
   'zero minted amount',
   'relay fee exceeds max',
   'relay fee too high',
+  'Router: invalid mintRecipient',
   // The transmitter's
   'Invalid message: too short',
   'Invalid destination domain',
@@ -50,8 +51,8 @@ it.each([
   expect(classifyRevert(reason)).toEqual({ kind: 'wait', code, reason });
 });
 
-it('"transfer settled" is no failure', () => {
-  expect(classifyRevert('transfer settled')).toEqual({ kind: 'settled' });
+it.each(['transfer settled', 'Router: transfer settled'])('"%s" is no failure', (reason) => {
+  expect(classifyRevert(reason)).toEqual({ kind: 'settled' });
 });
 
 it('"insufficient recovered" fails as "Nonce already used"', () => {

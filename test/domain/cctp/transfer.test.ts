@@ -43,7 +43,7 @@ describe('planning a transfer', () => {
   it('gives each try a key of its own, which leads back to the transfer', () => {
     const again = plan(follow(trying, REVERTED), READY);
     expect(trying).toMatchObject({ status: 'attested', dueAt: null, remoteDomain: 10001 });
-    expect(again).toMatchObject({ setback: null, ethTxHash: null });
+    expect(again).toMatchObject({ setback: null, ethTxHash: TX });
     expect(again.intentKey).not.toBe(trying.intentKey);
     expect([trying.intentKey, again.intentKey].map(transferIdIn)).toEqual([fresh.id, fresh.id]);
   });
@@ -54,6 +54,12 @@ describe('planning a transfer', () => {
     ['a spent nonce', fresh, { kind: 'final', reason: 'Nonce already used' }, 'Nonce already used'],
   ])('fails at once on %s that is final', (_name, transfer, finding, error) => {
     expect(plan(transfer, finding)).toMatchObject({ status: 'failed', error, dueAt: T0, waitingFor: null });
+  });
+
+  it('still names a mined revert when later tries fail in simulation', () => {
+    const again = follow(plan(plan(follow(submitted, REVERTED), UNEXPLAINED), READY), QUEUED);
+    const simulated = follow(again, { ...REVERTED, txHash: null });
+    expect(plan(plan(simulated, UNEXPLAINED), UNEXPLAINED)).toMatchObject({ status: 'failed', ethTxHash: TX });
   });
 
   it('fails on the third unexplained revert, waiting longer after each', () => {
