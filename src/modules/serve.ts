@@ -46,15 +46,17 @@ export async function serve(): Promise<number> {
   const tracing = await startTracing(environment, VERSION);
   let platform: Platform | undefined;
   try {
-    platform = await Platform.open(config, log);
-    const app = await start(platform, tracing !== null);
-    const lost = platform.lost.then(() => {
+    const started = Platform.open(config, log).then((opened) => start((platform = opened), tracing !== null));
+    const lost = started.then(async () => {
+      await platform?.lost;
       log.fatal('The private PostgreSQL has stopped');
       return 1;
     });
     const exitCode = await Promise.race([signalled, lost]);
     log.info('Shutting down...');
-    await drain(app);
+    // A start can take long, with a migration or an import. Each is one transaction, so it is safe to leave.
+    const app = await briefly(started);
+    if (app) await drain(app);
     return exitCode;
   } catch (error) {
     log.fatal(messageOf(error));
@@ -92,6 +94,6 @@ async function drain(app: NestFastifyApplication): Promise<void> {
   await briefly(Promise.all([app.close(), loopsStopped]));
 }
 
-function briefly(step: Promise<unknown>): Promise<unknown> {
-  return Promise.race([step, sleep(DRAIN_STEP_MS)]);
+function briefly<Result>(step: Promise<Result>): Promise<Result | undefined> {
+  return Promise.race([step, sleep(DRAIN_STEP_MS, undefined)]);
 }

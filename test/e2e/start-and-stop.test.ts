@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, test } from 'vitest';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS } from '../../sandbox/addresses.js';
-import { tempFolder } from '../support/database.js';
+import { sql, tempFolder } from '../support/database.js';
 import { createRig, startRig } from '../support/rig.js';
 
 describe('starting and stopping', () => {
@@ -31,6 +32,32 @@ describe('starting and stopping', () => {
     const { service } = await spawn(env);
     expect(await service.exited).toBe(1);
     expect(service.logs.at(-1)).toMatchObject({ level: 'fatal', msg: expect.stringContaining(cause) });
+  });
+
+  test('refuses a database that is not its own, and leaves it as it was', async () => {
+    const { spawn, databaseUrl } = await createRig();
+    await sql(databaseUrl, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE TABLE lease (tenant text)');
+    const { service } = await spawn();
+    expect(await service.exited).toBe(1);
+    expect(service.output().split('\n').map(JSON.parse).at(-1).msg).toBe(
+      `DATABASE_URL must name a database of xrelay's own: relation "lease" already exists`,
+    );
+    expect(await sql(databaseUrl, `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)).toEqual([
+      { tablename: 'lease' },
+    ]);
+  });
+
+  test('stops on a signal while the start waits for the database', async () => {
+    const { spawn, databaseUrl } = await createRig();
+    const rival = new pg.Client(databaseUrl);
+    await rival.connect();
+    onTestFinished(() => rival.end());
+    await rival.query(`SELECT pg_advisory_lock(hashtext('xrelay migrations'))`);
+    const { service } = await spawn();
+    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
+    await expect.poll(() => sql(databaseUrl, waiting)).toHaveLength(1);
+    expect(await service.stop()).toBe(0);
+    expect(service.logs.at(-1).msg).toBe('Shutting down...');
   });
 
   test('starts with the node and Iris down, keeps their secrets, and relays when they return', async () => {

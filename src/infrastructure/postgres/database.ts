@@ -28,8 +28,20 @@ const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
 
 const DEADLOCK = '40P01';
 const NO_SUCH_TABLE = '42P01';
+const NAME_TAKEN = ['42P06', '42P07'];
 /** Longer than the pool keeps an idle connection, so only one that waits for an answer is ever this quiet. */
 const SILENCE_MS = 15_000;
+
+const ignore = () => undefined;
+/** TypeORM's own prints a failed migration whatever the settings, and not as JSON. */
+const SILENT = {
+  log: ignore,
+  logMigration: ignore,
+  logQuery: ignore,
+  logQueryError: ignore,
+  logQuerySlow: ignore,
+  logSchemaBuild: ignore,
+};
 
 interface Phase {
   /** `starting` has no deadline, as a migration or an import can take long. */
@@ -62,6 +74,7 @@ export class Database {
           migrations: MIGRATIONS,
           migrationsTableName: 'xrelay_migration',
           installExtensions: false,
+          logger: SILENT,
           applicationName: 'xrelay',
           connectTimeoutMS: CONNECT_TIMEOUT_MS,
           poolSize: 16,
@@ -133,7 +146,11 @@ export class Database {
       await db.query(`SET LOCAL idle_in_transaction_session_timeout = '60s'`);
       await db.query(`SELECT pg_advisory_xact_lock(hashtext('xrelay migrations'))`);
       const executor = new MigrationExecutor(this.source, db.queryRunner);
-      return (await executor.executePendingMigrations()).map(({ name }) => name);
+      const applied = await executor.executePendingMigrations().catch((error: unknown) => {
+        if (!NAME_TAKEN.includes(codeOf(error))) throw error;
+        throw new Misconfigured(`DATABASE_URL must name a database of xrelay's own: ${messageOf(error)}`);
+      });
+      return applied.map(({ name }) => name);
     });
   }
 
