@@ -53,6 +53,7 @@ export function requestsTo({ lanes, finished, known }) {
     'POST /v1/graphql': ['/v1/graphql', { body: { query: '{ message_view(limit: 5) { msg_id } }' } }],
     'GET /hyperlane/messages/:id': [`/hyperlane/messages/${known.dispatched}`],
     'GET /interop/messages/:hash': [`/interop/messages/${known.sent}`],
+    'GET /interop/messages/:hash/gas-tanks': [`/interop/messages/${known.sent}/gas-tanks`],
     'GET /interop/gas-tanks/:chainId/:provider': [`/interop/gas-tanks/901/${ACCOUNTS.user}`],
     'POST /admin/interop/messages/:hash/retry': [`/admin/interop/messages/${known.sent}/retry`, REFUSED],
   };

@@ -357,7 +357,7 @@ tests:
         values: 1x120
       - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
         values: 2x120
-      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+      - series: xrelay_chain_tip_age_seconds{job="xrelay", instance="a", chain="base"}
         values: 3x120
       - series: xrelay_undecodable_logs_total{job="xrelay", instance="a", chain="base"}
         values: 0x120
@@ -374,7 +374,7 @@ tests:
         values: 0x10 30+30x60
       - series: xrelay_chain_unseen_seconds{job="xrelay", instance="a", chain="base"}
         values: 1x70
-      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+      - series: xrelay_chain_tip_age_seconds{job="xrelay", instance="a", chain="base"}
         values: 2x10 60+60x60
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
@@ -388,7 +388,7 @@ tests:
         values: 1x10 60+60x60
       - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
         values: 0x70
-      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+      - series: xrelay_chain_tip_age_seconds{job="xrelay", instance="a", chain="base"}
         values: 2x10 60+60x60
     promql_expr_test:
       - { eval_time: 14m, expr: *firing, exp_samples: [] }
@@ -414,7 +414,7 @@ tests:
         values: 1x60
       - series: indexer_tip_lag_blocks{job="xrelay", instance="a", chain="base"}
         values: 0x60
-      - series: indexer_projection_lag_seconds{job="xrelay", instance="a", chain="base"}
+      - series: xrelay_chain_tip_age_seconds{job="xrelay", instance="a", chain="base"}
         values: 0+60x60
     promql_expr_test:
       - { eval_time: 30m, expr: *firing, exp_samples: [] }

@@ -263,7 +263,7 @@ groups:
       # A frozen node shows no lag. Only "info", because some chains make no block while they are idle.
       - alert: XrelayChainStill
         expr: |
-          max by (job, chain) (indexer_projection_lag_seconds{job="xrelay"}) > 1800
+          max by (job, chain) (xrelay_chain_tip_age_seconds{job="xrelay"}) > 1800
           and max by (job, chain) (indexer_tip_lag_blocks{job="xrelay"}) == 0
           and max by (job, chain) (xrelay_chain_unseen_seconds{job="xrelay"}) < 120
         for: 5m
@@ -364,7 +364,7 @@ groups:
           runbook_url: docs/runbook.md#xrelayinteroprelayfailed
 
       - alert: XrelayInteropRefundFailed
-        expr: sum by (job) (increase(xrelay_interop_refunds_total{job="xrelay", result="failed"}[1h])) > 0
+        expr: sum by (job) (increase(xrelay_interop_refunds_total{job="xrelay", result!="claimed"}[1h])) > 0
         labels: { severity: warning }
         annotations:
           summary: A gas refund has failed in the last hour

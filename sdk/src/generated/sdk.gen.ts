@@ -61,6 +61,9 @@ import type {
   ListAdminActionsResponses,
   ListChainsData,
   ListChainsResponses,
+  ListGasTanksOfMessageData,
+  ListGasTanksOfMessageErrors,
+  ListGasTanksOfMessageResponses,
   ListInteropMessagesData,
   ListInteropMessagesErrors,
   ListInteropMessagesResponses,
@@ -214,6 +217,17 @@ export const getHealth = <ThrowOnError extends boolean = false>(options?: Option
   (options?.client ?? client).get<GetHealthResponses, GetHealthErrors, ThrowOnError>({ url: '/health', ...options });
 
 /**
+ * A Hyperlane message: its state, its history, and what each reorg did to it
+ */
+export const getHyperlaneMessage = <ThrowOnError extends boolean = false>(
+  options: Options<GetHyperlaneMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<GetHyperlaneMessageResponses, GetHyperlaneMessageErrors, ThrowOnError>({
+    url: '/hyperlane/messages/{id}',
+    ...options,
+  });
+
+/**
  * OP interop messages, last indexed first
  */
 export const listInteropMessages = <ThrowOnError extends boolean = false>(
@@ -232,6 +246,17 @@ export const getInteropMessage = <ThrowOnError extends boolean = false>(
 ) =>
   (options.client ?? client).get<GetInteropMessageResponses, GetInteropMessageErrors, ThrowOnError>({
     url: '/interop/messages/{hash}',
+    ...options,
+  });
+
+/**
+ * The gas tank accounts that pay for a message or have offered to, at most 8
+ */
+export const listGasTanksOfMessage = <ThrowOnError extends boolean = false>(
+  options: Options<ListGasTanksOfMessageData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<ListGasTanksOfMessageResponses, ListGasTanksOfMessageErrors, ThrowOnError>({
+    url: '/interop/messages/{hash}/gas-tanks',
     ...options,
   });
 
@@ -443,16 +468,5 @@ export const listAdminActions = <ThrowOnError extends boolean = false>(
   (options?.client ?? client).get<ListAdminActionsResponses, ListAdminActionsErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/actions',
-    ...options,
-  });
-
-/**
- * A Hyperlane message: its state, its history, and what each reorg did to it
- */
-export const getHyperlaneMessage = <ThrowOnError extends boolean = false>(
-  options: Options<GetHyperlaneMessageData, ThrowOnError>,
-) =>
-  (options.client ?? client).get<GetHyperlaneMessageResponses, GetHyperlaneMessageErrors, ThrowOnError>({
-    url: '/hyperlane/messages/{id}',
     ...options,
   });

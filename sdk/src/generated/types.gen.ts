@@ -305,6 +305,103 @@ export type Unhealthy = {
   status: 'unhealthy';
 };
 
+export type HyperlaneMessage = {
+  id: string;
+  /**
+   * Null if its dispatch was orphaned, or has not been indexed
+   */
+  state: HyperlaneMessageState | null;
+  /**
+   * In order of block time
+   */
+  history: Array<HyperlaneHistoryEntry>;
+  /**
+   * Oldest first
+   */
+  reorgs: Array<HyperlaneMessageReorg>;
+};
+
+export type HyperlaneMessageState = {
+  status: 'dispatched' | 'delivered';
+  /**
+   * Unsigned
+   */
+  nonce: number;
+  origin: HyperlaneDomain;
+  destination: HyperlaneDomain;
+  /**
+   * 20 bytes if it fits in them, otherwise 32
+   */
+  sender: string;
+  recipient: string;
+  body: string;
+  dispatch: HyperlaneTransaction;
+  delivery: HyperlaneTransaction | null;
+  payments: {
+    count: number;
+    totalPayment: string;
+    totalGasAmount: string;
+  };
+};
+
+export type HyperlaneDomain = {
+  /**
+   * Unsigned
+   */
+  domain: number;
+  /**
+   * Null, like the name, for a domain that was never configured
+   */
+  chainId: number | null;
+  name: string | null;
+};
+
+export type HyperlaneTransaction = {
+  mailbox: string;
+  txHash: string;
+  txSender: string;
+  /**
+   * Null for a contract creation
+   */
+  txRecipient: string | null;
+  blockNumber: number;
+  blockHash: string;
+  /**
+   * The block's time
+   */
+  occurredAt: string;
+};
+
+export type HyperlaneHistoryEntry = {
+  status: 'dispatched' | 'gas_paid' | 'delivered';
+  chainId: number;
+  blockNumber: number;
+  blockHash: string;
+  txHash: string;
+  logIndex: number;
+  occurredAt: string;
+  indexedAt: string;
+  /**
+   * Whether a reorg took it back
+   */
+  orphaned: boolean;
+  orphanedAt: string | null;
+  reorgId: string | null;
+};
+
+export type HyperlaneMessageReorg = {
+  id: string;
+  chainId: number;
+  detectedAt: string;
+  /**
+   * The first block that was orphaned
+   */
+  fromBlock: number;
+  depth: number;
+  before: HyperlaneMessageState | null;
+  after: HyperlaneMessageState | null;
+};
+
 export type InteropMessagePage = {
   items: Array<InteropMessage>;
   nextCursor: string | null;
@@ -472,6 +569,10 @@ export type InteropAttempt = {
   txHash: string | null;
   relayer: string | null;
   error: string | null;
+};
+
+export type GasTankAccounts = {
+  items: Array<GasTankAccount>;
 };
 
 export type GasTankAccount = {
@@ -736,103 +837,6 @@ export type InteropOverview = {
 export type AdminActionPage = {
   items: Array<AdminAction>;
   nextCursor: string | null;
-};
-
-export type HyperlaneMessage = {
-  id: string;
-  /**
-   * Null if its dispatch was orphaned, or has not been indexed
-   */
-  state: HyperlaneMessageState | null;
-  /**
-   * In order of block time
-   */
-  history: Array<HyperlaneHistoryEntry>;
-  /**
-   * Oldest first
-   */
-  reorgs: Array<HyperlaneMessageReorg>;
-};
-
-export type HyperlaneMessageState = {
-  status: 'dispatched' | 'delivered';
-  /**
-   * Unsigned
-   */
-  nonce: number;
-  origin: HyperlaneDomain;
-  destination: HyperlaneDomain;
-  /**
-   * 20 bytes if it fits in them, otherwise 32
-   */
-  sender: string;
-  recipient: string;
-  body: string;
-  dispatch: HyperlaneTransaction;
-  delivery: HyperlaneTransaction | null;
-  payments: {
-    count: number;
-    totalPayment: string;
-    totalGasAmount: string;
-  };
-};
-
-export type HyperlaneDomain = {
-  /**
-   * Unsigned
-   */
-  domain: number;
-  /**
-   * Null, like the name, for a domain that was never configured
-   */
-  chainId: number | null;
-  name: string | null;
-};
-
-export type HyperlaneTransaction = {
-  mailbox: string;
-  txHash: string;
-  txSender: string;
-  /**
-   * Null for a contract creation
-   */
-  txRecipient: string | null;
-  blockNumber: number;
-  blockHash: string;
-  /**
-   * The block's time
-   */
-  occurredAt: string;
-};
-
-export type HyperlaneHistoryEntry = {
-  status: 'dispatched' | 'gas_paid' | 'delivered';
-  chainId: number;
-  blockNumber: number;
-  blockHash: string;
-  txHash: string;
-  logIndex: number;
-  occurredAt: string;
-  indexedAt: string;
-  /**
-   * Whether a reorg took it back
-   */
-  orphaned: boolean;
-  orphanedAt: string | null;
-  reorgId: string | null;
-};
-
-export type HyperlaneMessageReorg = {
-  id: string;
-  chainId: number;
-  detectedAt: string;
-  /**
-   * The first block that was orphaned
-   */
-  fromBlock: number;
-  depth: number;
-  before: HyperlaneMessageState | null;
-  after: HyperlaneMessageState | null;
 };
 
 export type GetLivenessData = {
@@ -1213,6 +1217,41 @@ export type GetHealthResponses = {
 
 export type GetHealthResponse = GetHealthResponses[keyof GetHealthResponses];
 
+export type GetHyperlaneMessageData = {
+  body?: never;
+  path: {
+    id: string;
+  };
+  query?: never;
+  url: '/hyperlane/messages/{id}';
+};
+
+export type GetHyperlaneMessageErrors = {
+  /**
+   * The id is invalid
+   */
+  400: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+  /**
+   * The index is busy
+   */
+  503: Error;
+};
+
+export type GetHyperlaneMessageError = GetHyperlaneMessageErrors[keyof GetHyperlaneMessageErrors];
+
+export type GetHyperlaneMessageResponses = {
+  /**
+   * The message
+   */
+  200: HyperlaneMessage;
+};
+
+export type GetHyperlaneMessageResponse = GetHyperlaneMessageResponses[keyof GetHyperlaneMessageResponses];
+
 export type ListInteropMessagesData = {
   body?: never;
   path?: never;
@@ -1293,6 +1332,41 @@ export type GetInteropMessageResponses = {
 };
 
 export type GetInteropMessageResponse = GetInteropMessageResponses[keyof GetInteropMessageResponses];
+
+export type ListGasTanksOfMessageData = {
+  body?: never;
+  path: {
+    hash: string;
+  };
+  query?: never;
+  url: '/interop/messages/{hash}/gas-tanks';
+};
+
+export type ListGasTanksOfMessageErrors = {
+  /**
+   * A parameter is invalid; the error names it
+   */
+  400: Error;
+  /**
+   * Message not found
+   */
+  404: Error;
+  /**
+   * A chain's node is unavailable
+   */
+  503: Error;
+};
+
+export type ListGasTanksOfMessageError = ListGasTanksOfMessageErrors[keyof ListGasTanksOfMessageErrors];
+
+export type ListGasTanksOfMessageResponses = {
+  /**
+   * The accounts, the one that pays first
+   */
+  200: GasTankAccounts;
+};
+
+export type ListGasTanksOfMessageResponse = ListGasTanksOfMessageResponses[keyof ListGasTanksOfMessageResponses];
 
 export type GetGasTankData = {
   body?: never;
@@ -1977,38 +2051,3 @@ export type ListAdminActionsResponses = {
 };
 
 export type ListAdminActionsResponse = ListAdminActionsResponses[keyof ListAdminActionsResponses];
-
-export type GetHyperlaneMessageData = {
-  body?: never;
-  path: {
-    id: string;
-  };
-  query?: never;
-  url: '/hyperlane/messages/{id}';
-};
-
-export type GetHyperlaneMessageErrors = {
-  /**
-   * The id is invalid
-   */
-  400: Error;
-  /**
-   * Message not found
-   */
-  404: Error;
-  /**
-   * The index is busy
-   */
-  503: Error;
-};
-
-export type GetHyperlaneMessageError = GetHyperlaneMessageErrors[keyof GetHyperlaneMessageErrors];
-
-export type GetHyperlaneMessageResponses = {
-  /**
-   * The message
-   */
-  200: HyperlaneMessage;
-};
-
-export type GetHyperlaneMessageResponse = GetHyperlaneMessageResponses[keyof GetHyperlaneMessageResponses];

@@ -20,11 +20,14 @@ export class FollowTip {
   constructor(private readonly context: FollowerContext) {}
 
   async run(): Promise<NextPass> {
-    const { source, clock } = this.context;
+    const { source, clock, progress } = this.context;
     try {
       const head = await source.head(this.disagreements > 0);
       if (head.hash === this.resting?.hash && clock.now() < this.resting.until) return null;
-      const hasMore = await this.step(head);
+      const hasMore = await this.step(head).catch(async (error: unknown) => {
+        await progress.noteHead(head.number);
+        throw error;
+      });
       this.disagreements = 0;
       this.resting = hasMore ? null : { hash: head.hash, until: clock.now() + HEARTBEAT_MS };
       return hasMore ? 0 : null;

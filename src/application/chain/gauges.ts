@@ -19,6 +19,11 @@ export function publishFollowerGauges(meter: Meter, clock: Clock, chains: ReadCh
   gauge('indexer_tip_lag_blocks', "Blocks between the node's head and the indexed tip", ({ lagBlocks }) => lagBlocks);
   gauge(
     'indexer_projection_lag_seconds',
+    'How far the index may be behind the chain',
+    ({ cursor, lagBlocks }) => cursor && secondsSince(lagBlocks === 0 ? cursor.seenAt : cursor.tip.time * 1000),
+  );
+  gauge(
+    'xrelay_chain_tip_age_seconds',
     'The age of the newest indexed block',
     ({ cursor }) => cursor && secondsSince(cursor.tip.time * 1000),
   );

@@ -14,6 +14,8 @@ export interface ProgressStore {
   move(cursor: Cursor, added: Pick<Header, 'number' | 'hash'>[]): Promise<boolean>;
   /** A sign of life, which raises no version. */
   observe(seen: Pick<Cursor, 'headNumber' | 'seenAt' | 'halted'>): Promise<void>;
+  /** Of a pass that failed, so that the lag shows. */
+  noteHead(headNumber: number): Promise<void>;
   /** How fast history is being filled. */
   notePace(blocksPerSecond: number): Promise<void>;
   /** Holds the tip still until the transaction ends, and says whether the block is still ours. */

@@ -16,7 +16,7 @@ export function interopMetrics(meter: Meter, chainIds: number[]) {
       [1, 2, 4, 6, 10, 20, 60, 300, 1800, 21_600],
     ),
     refund: meter.counter('xrelay_interop_refunds_total', 'Refunds that ended, by result', {
-      result: ['claimed', 'failed'],
+      result: ['claimed', 'tank_short', 'failed'],
     }),
     drip: meter.counter('xrelay_interop_drips_total', 'Drips that we ran, by result', {
       ...chains,

@@ -5,6 +5,9 @@ import { NotFound, TryLater, Unavailable } from '../errors.js';
 import type { InteropContext } from './context.js';
 import type { MessageFilter, MessageIndex } from './message-index.js';
 
+/** Anyone can authorize any message, and each account costs calls to a node. */
+export const MAX_TANKS_SHOWN = 8;
+
 export class ReadMessages {
   constructor(
     private readonly context: InteropContext,
@@ -31,6 +34,17 @@ export class ReadMessages {
     if (!message) throw new NotFound('Message not found');
     const known = about.get(hash) ?? [];
     return { message, refund, attempts, emissions: ofKind(known, 'sent'), authorizations: ofKind(known, 'authorized') };
+  }
+
+  /** The accounts that have authorized it, and before them the one that pays, which may be its parent's. */
+  async tanksOf(hash: Hex) {
+    const { message, authorizations } = await this.one(hash);
+    const named = authorizations.map(({ place, provider }) => ({ chainId: place.chainId, provider }));
+    const all = [...(message.funding ? [message.funding] : []), ...named].filter(
+      ({ chainId }) => this.context.chains.get(chainId)?.gasTank,
+    );
+    const distinct = [...new Map(all.map((one) => [`${one.chainId} ${one.provider}`, one])).values()];
+    return Promise.all(distinct.slice(0, MAX_TANKS_SHOWN).map(({ chainId, provider }) => this.tank(chainId, provider)));
   }
 
   /** As a spending decision would see it. */

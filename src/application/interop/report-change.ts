@@ -1,6 +1,6 @@
 import { decimal } from '../../domain/bigint.js';
 import { CANCELLED, type InteropMessage } from '../../domain/interop/message.js';
-import type { Refund } from '../../domain/interop/refund.js';
+import { TANK_IS_SHORT, type Refund } from '../../domain/interop/refund.js';
 import type { InteropContext } from './context.js';
 
 export interface Change<Item> {
@@ -59,7 +59,7 @@ export function reportRefund(
 ): void {
   const { id, status, error, amount } = after;
   if (status === 'pending') return;
-  metrics.refund({ result: status });
+  metrics.refund({ result: error?.startsWith(TANK_IS_SHORT) && status === 'failed' ? 'tank_short' : status });
   tracer.span(
     'interop.refund',
     { parent, attributes: { 'xrelay.message_hash': id, 'xrelay.status': status }, error },

@@ -15,11 +15,12 @@ export class TopUp {
   ) {}
 
   async run(): Promise<NextPass> {
-    const { events, relayWallets, claimWallets, unitOfWork, clock } = this.context;
+    const { relayWallets, claimWallets, unitOfWork, clock } = this.context;
     const { chainId } = this.chain;
-    const wallets = [...relayWallets, ...claimWallets];
-    const pool = claimWallets.length > 0 ? CLAIM_POOL : RELAY_POOL;
-    for (const name of new Set([...wallets.map(dripNameOf), ...(await events.dripsFor(chainId, wallets))])) {
+    const [forRelays, forClaims] = await Promise.all([this.dripsFor(relayWallets), this.dripsFor(claimWallets)]);
+    for (const name of new Set([...forRelays, ...forClaims])) {
+      // An empty wallet cannot pay for its own drip, so each pool sends the other's.
+      const pool = forRelays.includes(name) && claimWallets.length > 0 ? CLAIM_POOL : RELAY_POOL;
       if (!(await this.chain.isDripDue(name))) continue;
       await unitOfWork.run(async (tx) => {
         const key = await tx.drips.begin(chainId, name);
@@ -31,5 +32,9 @@ export class TopUp {
       });
     }
     return null;
+  }
+
+  private async dripsFor(wallets: Address[]): Promise<string[]> {
+    return [...wallets.map(dripNameOf), ...(await this.context.events.dripsFor(this.chain.chainId, wallets))];
   }
 }

@@ -29,7 +29,7 @@ export interface Refund extends Provider {
 }
 
 export const RECEIPT_EXPIRED = 'its receipt is over seven days old';
-const TANK_IS_SHORT = 'the gas tank is short';
+export const TANK_IS_SHORT = 'the gas tank is short';
 const UNCLAIMED = {
   status: 'pending',
   txHash: null,

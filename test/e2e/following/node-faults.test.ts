@@ -243,6 +243,17 @@ describe('the follower, in history and then at the tip', () => {
     expect(reads.length).toBeLessThan(2500 / 8);
   });
 
+  test('shows the lag while the node gives its head and no blocks', async () => {
+    const chain = rig.sparse;
+    await expectIndexed(rig, chain);
+    const fault = chain.proxy.inject({ method: ['eth_getLogs', 'eth_getBlockReceipts'], answer: refusal('not today') });
+    await chain.dispatch(ELSEWHERE);
+    await chain.anvil.mine(4);
+    await expect.poll(() => statusOf(rig.api, chain)).toMatchObject({ lagBlocks: 5 });
+    fault.clear();
+    await expectIndexed(rig, chain);
+  });
+
   test('deletes nothing when the head falls by 1,000 blocks, and goes on when it is back', async () => {
     const chain = rig.sparse;
     await expectIndexed(rig, chain);

@@ -1,7 +1,7 @@
 import { concat, keccak256, parseEther, toBeHex, ZeroHash, zeroPadValue } from 'ethers';
 import { describe, expect, test } from 'vitest';
 import { StandIn } from '../../../sandbox/contracts.js';
-import { getGasTank } from '../../../sdk/src/generated/index.js';
+import { getGasTank, listGasTanksOfMessage } from '../../../sdk/src/generated/index.js';
 import { calls, deployDrippie, GAS_TANK, OUTSIDER, PROVIDER } from '../../support/interop-contracts.js';
 import { forSuite } from '../../support/lifetime.js';
 import { CLAIMER, RELAYERS, startPair, startRelayer } from './support.js';
@@ -52,6 +52,9 @@ describe('a message that a tank pays for', () => {
     expect(claim.args.toObject()).toMatchObject({ relayer: from, claimer: CLAIMER.address, gasProvider: PROVIDER });
     expect(refund).toMatchObject({ txHash: claim.transactionHash, amountWei: String(claim.args.relayCost) });
     expect(authorizations).toEqual([{ chainId: 901, provider: PROVIDER }]);
+    const { data } = await listGasTanksOfMessage({ baseUrl: relayer.baseUrl, path: { hash: sent.hash } });
+    const left = parseEther('1') - claim.args.relayCost - claim.args.claimCost;
+    expect(data.items).toMatchObject([{ chainId: 901, provider: PROVIDER, balanceWei: String(left) }]);
   });
 
   test('earns no refund when someone else gets in just before our transaction', async () => {
@@ -194,7 +197,7 @@ describe('a refund', () => {
           msg: expect.stringContaining(`${sent.hash} failed: the gas tank is short`),
         }),
       );
-    expect(await relayer.metric('xrelay_interop_refunds_total{result="failed"}')).toBe(1);
+    expect(await relayer.metric('xrelay_interop_refunds_total{result="tank_short"}')).toBe(1);
 
     // Enough for the relay, and not for the claim.
     await a.deposit(BigInt(refund.amountWei), provider);
@@ -227,4 +230,11 @@ test('an empty Drippie is logged and counted, and a funded one tops up our walle
   for (const wallet of [named, found])
     expect(BigInt(await b.anvil.rpc('eth_getBalance', wallet, 'latest'))).toBeGreaterThan(parseEther('14'));
   expect(await relayer.metric('xrelay_interop_drippie_balance_eth{chain_id="902"}')).toBe(90);
+});
+
+test('an empty claim wallet is topped up by a relay wallet', async () => {
+  await b.anvil.setBalance(CLAIMER.address, 0n);
+  await expect
+    .poll(async () => BigInt(await b.anvil.rpc('eth_getBalance', CLAIMER.address, 'latest')))
+    .toBe(parseEther('5'));
 });

@@ -75,6 +75,10 @@ export class PgProgressStore implements ProgressStore {
     await this.query(sql, headNumber, toDate(seenAt), halted);
   }
 
+  async noteHead(headNumber: number): Promise<void> {
+    await this.query('UPDATE chain_cursor SET head_number = $2 WHERE chain_id = $1 AND head_number < $2', headNumber);
+  }
+
   async notePace(blocksPerSecond: number): Promise<void> {
     await this.query('UPDATE chain_cursor SET blocks_per_second = $2 WHERE chain_id = $1', blocksPerSecond);
   }

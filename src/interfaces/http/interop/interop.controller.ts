@@ -1,12 +1,12 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
-import { ReadMessages } from '../../../application/interop/read-messages.js';
+import { MAX_TANKS_SHOWN, ReadMessages } from '../../../application/interop/read-messages.js';
 import type { Address, Hex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
 import { chainIdParameter, hexParameter, pageOf } from '../schemas.js';
 import { presentDetail, presentMessage, presentTank } from './presenters.js';
-import { gasTank, message, messageDetail, messageHash, messageQuery } from './schemas.js';
+import { gasTank, gasTanks, message, messageDetail, messageHash, messageQuery } from './schemas.js';
 
 @ApiTags('interop')
 @Controller('interop')
@@ -32,6 +32,17 @@ export class InteropController {
   @ApiError(404, 'Message not found')
   async getInteropMessage(@Param('hash', { schema: messageHash }) hash: Hex) {
     return presentDetail(await this.messages.one(hash));
+  }
+
+  @Get('messages/:hash/gas-tanks')
+  @ApiOperation({
+    summary: `The gas tank accounts that pay for a message or have offered to, at most ${MAX_TANKS_SHOWN}`,
+  })
+  @ApiResponse({ status: 200, description: 'The accounts, the one that pays first', standardSchema: gasTanks })
+  @ApiError(404, 'Message not found')
+  @ApiError(503, "A chain's node is unavailable")
+  async listGasTanksOfMessage(@Param('hash', { schema: messageHash }) hash: Hex) {
+    return { items: (await this.messages.tanksOf(hash)).map(presentTank) };
   }
 
   @Get('gas-tanks/:chainId/:provider')

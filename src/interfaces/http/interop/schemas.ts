@@ -125,6 +125,8 @@ export const gasTank = z
   })
   .meta({ id: 'GasTankAccount' });
 
+export const gasTanks = z.object({ items: z.array(gasTank) }).meta({ id: 'GasTankAccounts' });
+
 export const overview = z
   .object({
     relays: z.int().describe('Open messages, but for those that nobody pays for'),
