@@ -1,6 +1,7 @@
 import { InvalidArgumentError, program } from 'commander';
 import { computeAddress, formatEther } from 'ethers';
-import { ConfigError, readEnvironment, readValue } from '#dist/infrastructure/config/environment.js';
+import { ConfigError } from '#dist/infrastructure/config/config-error.js';
+import { readEnvironment, readValue } from '#dist/infrastructure/config/environment.js';
 import { readConfigFile } from '#dist/infrastructure/config/read-config-file.js';
 import * as is from '#dist/infrastructure/config/value-types.js';
 import { connect, explain } from './interop/connect.js';

@@ -2,11 +2,10 @@ import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
 import { CONTRACTS, ROUTERS, sandboxKey } from '../../sandbox/addresses.js';
 import { loadConfig } from '../../src/infrastructure/config/config.js';
-import { readEnvironment } from '../../src/infrastructure/config/environment.js';
 import { tempFolder } from '../support/database.js';
 
 const [RELAY_KEY, CLAIM_KEY, CCTP_KEY] = ['a', 'b', 'c'].map((name) => sandboxKey(name).privateKey);
@@ -78,6 +77,12 @@ describe('xrelay.yaml', () => {
 
   it.each([
     ['CRLF', EXAMPLE.replaceAll('\n', '\r\n')],
+    ['CR alone, after a comment', `# chains\n${EXAMPLE}`.replaceAll('\n', '\r')],
+    ['trailing spaces', EXAMPLE.replaceAll('\n', ' \t\n')],
+    ['no-break spaces', EXAMPLE.replaceAll(' ', '\u00a0')],
+    ['curly quotes', EXAMPLE.replace(/"(\w+)"/g, '“$1”')],
+    ['a lower-case address', EXAMPLE.replace(MAILBOX, MAILBOX.toLowerCase())],
+    ['a key without 0x', EXAMPLE.replace('${INTEROP_RELAY_KEYS}', RELAY_KEY.slice(2))],
     ['a byte-order mark', `\ufeff${EXAMPLE}`],
     ['UTF-16LE', Buffer.from(`\ufeff${EXAMPLE}`, 'utf16le')],
     ['UTF-16BE', Buffer.from(`\ufeff${EXAMPLE}`, 'utf16le').swap16()],
@@ -98,6 +103,10 @@ describe('xrelay.yaml', () => {
 
   it.each([
     ['chainId: 8453', 'chainId: base', '3: chains.base.chainId: expected a whole number'],
+    ['startBlock: 0', 'startBlock: 1,000', '7: chains.base.startBlock: expected a whole number'],
+    ['6000', '6,000', '9: chains.base.sending: expected numbers with no commas'],
+    ['domain: 8453', 'domain: 8453\n      testnet: True', '13: chains.base.hyperlane.testnet: expected true or false'],
+    ['  base:', '  __proto__:', '2: __proto__ cannot be a key'],
     ['    chainId: 8453\n', '', '2: chains.base.chainId: required'],
     ['${BASE_RPC_2}', 'two.example/hunter2', '6: chains.base.rpc.1: expected an http(s) or ws(s) URL'],
     ['${BASE_RPC_1}', RPC_2, '4: chains.base.rpc: expected at least one http(s) URL'],
@@ -134,6 +143,13 @@ describe('xrelay.yaml', () => {
     expect(problems[0].toLowerCase()).not.toMatch(new RegExp(`hunter2|${RELAY_KEY.slice(2, 20)}`));
   });
 
+  it('prints no warning that quotes a key', async () => {
+    const warn = vi.spyOn(process, 'emitWarning');
+    onTestFinished(() => warn.mockRestore());
+    expect(await problemsOf(`[${RPC_1}]: 1`)).toEqual(['1: …: unknown key']);
+    expect(warn).not.toHaveBeenCalled();
+  });
+
   it('needs the CCTP variables only for that lane', async () => {
     expect(await load(WITHOUT_CCTP, {})).toMatchObject({ cctp: null, chains: [{ name: 'base' }] });
     const missing = 'Missing required env var: TRANSMITTER_ADDRESS';
@@ -143,30 +159,21 @@ describe('xrelay.yaml', () => {
   });
 });
 
-describe('the environment', () => {
-  it('refuses a line of .env that sets nothing, without showing it', async () => {
-    const path = await fileWith(`# fine\nA="two\nlines"\nIS_TESTNET true\nexport B=1\n${RELAY_KEY}\n`);
-    const problems = [4, 6].map((line) => `${path}:${line}: expected NAME=value`);
-    expect(() => readEnvironment({}, path)).toThrow(expect.objectContaining({ problems }));
-  });
-
+describe("xrelay.yaml's limits", () => {
   it.each([
-    ['IS_TESNET', 'IS_TESTNET'],
-    ['is_testnet', 'IS_TESTNET'],
-    ['MIN_AMMOUNT', 'MIN_AMOUNT'],
-    ['ADMIN_TOKN_FILE', 'ADMIN_TOKEN_FILE'],
-  ])('takes %s in .env for a misspelt %s', async (name, meant) => {
-    const env = readEnvironment(CCTP, await fileWith(`${name}=1`));
-    expect(await problemsOf(EXAMPLE, env)).toEqual([`${name} is not a variable of xrelay: did you mean ${meant}?`]);
+    [1_048_576, 'bytes', (n) => '#'.repeat(n)],
+    // The lexer begins with a token of its own.
+    [50_000, 'tokens', (n) => `${'\n'.repeat(n - 3)}{}`],
+    [64, 'nested levels', (n) => '['.repeat(n) + ']'.repeat(n)],
+    [64, 'nested levels', (n) => '- '.repeat(n)],
+  ])('%i %s', async (limit, what, text) => {
+    expect((await problemsOf(text(limit))).join()).not.toContain(what);
+    expect(await problemsOf(text(limit + 1))).toEqual([expect.stringContaining(`${limit} ${what}`)]);
   });
 
-  it("leaves other programs' variables alone", async () => {
-    const names =
-      `PORT HOST APP_PORT DB_PASS DB_HOST DATA_DIRS XDG_DATA_DIRS PGDATA NODE_ENV LOG_FORMAT LOGNAME CI_JOB_TOKEN
-      npm_config_loglevel KUBERNETES_PORT XRELAY_OPS_PORT POSTGRES_PASSWORD DATABASE_USER DATABASE_SSL DATABASE_DIR
-      OTHER_DATABASE_URL ETHEREUM_RPC_URL_2 ETH_RPC_URL HTTPS_PROXY RUST_LOG CONFIG_SITE KCONFIG_FILE MAX_AMOUNT
-      AWS_CONFIG_FILE CONFIG_FILES ADMIN_TOKENS_URL WEBHOOK_ID LOG_LEVEL_APP`.split(/\s+/);
-    expect(await problemsOf(EXAMPLE, { ...CCTP, ...Object.fromEntries(names.map((name) => [name, '1'])) })).toEqual([]);
+  it('aliases that multiply', async () => {
+    const levels = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}]`);
+    expect(await problemsOf(['k0: &k0 x', ...levels].join('\n'))).toEqual([expect.stringContaining('expands too far')]);
   });
 });
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { CONTRACTS, ROUTERS, sandboxKey } from '../../sandbox/addresses.js';
 import { loadConfig } from '../../src/infrastructure/config/config.js';
-import { ConfigError, readEnvironment } from '../../src/infrastructure/config/environment.js';
+import { ConfigError } from '../../src/infrastructure/config/config-error.js';
+import { readEnvironment } from '../../src/infrastructure/config/environment.js';
 import { redactor } from '../../src/infrastructure/telemetry/redact.js';
 import { tempFolder } from '../support/database.js';
 

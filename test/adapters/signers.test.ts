@@ -75,6 +75,10 @@ describe('loading keys', () => {
     );
     await writeFile(path, JSON.stringify({ ...keystore, Crypto: { ...keystore.Crypto, kdf: 'unheard of' } }));
     await expect(load({ paths: [path] })).rejects.toMatchObject(refusal('is damaged'));
+    await writeFile(path, `\uFEFF${JSON.stringify(keystore)}`.padEnd(131_070));
+    expect((await load({ paths: [path] })).address).toBe(KEY.address.toLowerCase());
+    await writeFile(path, JSON.stringify(keystore).padEnd(131_073));
+    await expect(load({ paths: [path] })).rejects.toMatchObject(refusal('cannot be read: it is over 131072 bytes'));
     await writeFile(path, KEY.privateKey);
     await expect(load({ paths: [path] })).rejects.toMatchObject(refusal('is not a version 3 keystore'));
     await expect(load({ paths: [`${path}.missing`] })).rejects.toMatchObject(misconfigured('cannot be read'));

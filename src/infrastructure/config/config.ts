@@ -2,7 +2,8 @@ import { unescape } from 'node:querystring';
 import { secretsInUrl } from '../telemetry/redact.js';
 import { cctpOf } from './cctp-config.js';
 import { chainsOf, interopOf } from './chain-config.js';
-import { ConfigError, type Environment } from './environment.js';
+import { ConfigError } from './config-error.js';
+import { readValue, type Environment } from './environment.js';
 import { misspellingsIn } from './misspellings.js';
 import { readConfigFile, type LoadedFile } from './read-config-file.js';
 import { readStorageVariables, readVariables } from './read-variables.js';
@@ -29,7 +30,7 @@ export function loadConfig(environment: Environment) {
     cctp: cctpOf(env),
     chains: chainsOf(file, env),
     interop: interopOf(file, env),
-    warnings: warningsAbout(env, file),
+    warnings: warningsAbout(env, file, environment),
   };
 }
 
@@ -90,9 +91,12 @@ function secretsOf(env: Variables, { chains, interop }: LoadedFile): string[] {
   ];
 }
 
-function warningsAbout(env: Variables, { chains, interop }: LoadedFile): string[] {
+function warningsAbout(env: Variables, { chains, interop }: LoadedFile, environment: Environment): string[] {
   const unguarded = env.MIN_AMOUNT === 0n && env.RELAY_FEE === 0n && env.DAILY_GAS_BUDGET_ETH === undefined;
   const warnings: string[] = [];
+  // Compose and Helm pass a value that nobody gave as an empty one, so it cannot stop the start.
+  if (environment.IS_TESTNET !== undefined && readValue(environment, 'IS_TESTNET', false) === undefined)
+    warnings.push('IS_TESTNET is empty, which means mainnet');
   if (env.ROUTER_ADDRESS && !env.IS_TESTNET && unguarded) {
     warnings.push(
       'Mainnet with no MIN_AMOUNT, RELAY_FEE or DAILY_GAS_BUDGET_ETH: anyone can make this relayer pay for dust',

@@ -1,66 +1,64 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'dotenv';
 import { messageOf } from '../../application/errors.js';
+import { unquoted } from '../../domain/text.js';
+import { ConfigError } from './config-error.js';
+import { parseEnvFile } from './env-file.js';
+import { readText, UnreadableText } from './read-text.js';
+import { SECRETS, VARIABLE_NAMES } from './variables.js';
 
 export type Environment = Record<string, string | undefined>;
 
-/** Every problem with the configuration, so that one failed start is enough to mend them all. */
-export class ConfigError extends Error {
-  override readonly name = 'ConfigError';
-
-  constructor(readonly problems: string[]) {
-    super(`Invalid configuration:\n${problems.map((problem) => `  ${problem}`).join('\n')}`);
-  }
-}
+/** Of `.env` and of a secret's file. Linux allows one variable as much. */
+const MAX_BYTES = 128 * 1024;
 
 /** The real variables over those of a `.env` file, if there is one. */
 export function readEnvironment(real: Environment, path = '.env'): Environment {
   let text = '';
   try {
-    text = readText(path);
+    text = readText(path, MAX_BYTES);
   } catch (error) {
-    const absent = error instanceof Error && 'code' in error && error.code === 'ENOENT';
-    if (!absent) throw new ConfigError([`${path} cannot be read: ${messageOf(error)}`]);
+    if (codeOf(error) !== 'ENOENT') throw new ConfigError([`${path} cannot be read: ${messageOf(error)}`]);
   }
-  const file = parse(text);
-  const stray = strayLines(text, file);
-  if (stray.length > 0) throw new ConfigError(stray.map((line) => `${path}:${line}: expected NAME=value`));
-  // A real variable also wins over the other form of the same secret.
-  const isOverridden = (name: string) => real[`${name}_FILE`] ?? real[name.replace(/_FILE$/, '')];
-  return { ...Object.fromEntries(Object.entries(file).filter(([name]) => !isOverridden(name))), ...real };
+  const own = Object.fromEntries(Object.entries(real).filter(([name]) => !isServiceLink(real, name)));
+  const file = Object.entries(parseEnvFile(text, path));
+  return { ...own, ...Object.fromEntries(file.filter(([name]) => !isSetInEitherForm(own, name))) };
 }
 
-/** dotenv skips what it cannot read, which would leave a variable at its default. */
-function strayLines(text: string, parsed: Environment): number[] {
-  const values = Object.values(parsed).filter((value) => value?.includes('\n'));
-  return text.split(/\r\n?|\n/).flatMap((written, index) => {
-    const line = written.trim();
-    if (line === '' || line.startsWith('#') || Object.keys(parse(line)).length > 0) return [];
-    return values.some((value) => value?.includes(line.replace(/["'`]$/, ''))) ? [] : index + 1;
-  });
+/** Kubernetes gives every pod `API_PORT=tcp://…` when its namespace has a service called `api`. */
+function isServiceLink(real: Environment, name: string): boolean {
+  const hasHost = name.endsWith('_PORT') && real[name.replace(/_PORT$/, '_SERVICE_HOST')] !== undefined;
+  return hasHost && /^(tcp|udp|sctp):\/\//.test(real[name] ?? '');
 }
 
-/** As editors save it: UTF-8 or, from Windows, UTF-16, with or without a byte-order mark. */
-export function readText(path: string): string {
-  const bytes = readFileSync(path);
-  const mark = bytes.subarray(0, 2).toString('hex');
-  return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
+/** As a value or as a file. Of xrelay's own variables only the secrets have both forms. */
+export function isSetInEitherForm(environment: Environment, name: string): boolean {
+  const plain = name.replace(/_FILE$/, '');
+  const hasOneForm = VARIABLE_NAMES.includes(name) && !SECRETS.some((secret) => secret === plain);
+  return (hasOneForm ? [name] : [plain, `${plain}_FILE`]).some((form) => valueOf(environment, form) !== undefined);
 }
 
-/** An empty value counts as unset, which is how Compose and Helm pass one. */
 export function readValue(environment: Environment, name: string, hasFileForm: boolean): string | undefined {
-  const trimmed = (text: string | undefined) => (text?.trim() === '' ? undefined : text?.trim());
-  const path = hasFileForm ? trimmed(environment[`${name}_FILE`]) : undefined;
-  if (path === undefined) return trimmed(environment[name]);
-  if (trimmed(environment[name])) throw new ConfigError([`${name} and ${name}_FILE are both set: use one`]);
-  let text: string;
+  const path = hasFileForm ? valueOf(environment, `${name}_FILE`) : undefined;
+  const direct = valueOf(environment, name);
+  if (path === undefined) return direct;
+  if (direct !== undefined) throw new ConfigError([`${name} and ${name}_FILE are both set: use one`]);
+  let value: string | undefined;
   try {
-    text = readText(path);
+    value = tidied(name, readText(path, MAX_BYTES));
   } catch (error) {
     // Without the path: a secret that was put there by mistake must not be shown.
-    const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';
-    throw new ConfigError([`${name}_FILE: expected the path of a readable file (${code})`]);
+    const why = error instanceof UnreadableText ? error.message : codeOf(error);
+    throw new ConfigError([`${name}_FILE: expected the path of a readable file (${why})`]);
   }
-  if (!trimmed(text)) throw new ConfigError([`${name}_FILE: the file is empty`]);
-  return trimmed(text);
+  if (value === undefined) throw new ConfigError([`${name}_FILE: the file is empty`]);
+  return value;
 }
+
+const valueOf = (environment: Environment, name: string): string | undefined =>
+  Object.hasOwn(environment, name) ? tidied(name, environment[name] ?? '') : undefined;
+
+/** An empty value counts as unset, which is how Compose and Helm pass one. Quotes can be part of a password. */
+const tidied = (name: string, text: string): string | undefined =>
+  (name.endsWith('_PASSWORD') ? text.trim() : unquoted(text)) || undefined;
+
+const codeOf = (error: unknown): string =>
+  error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';

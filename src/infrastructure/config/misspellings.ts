@@ -1,27 +1,42 @@
 import { distance } from 'fastest-levenshtein';
-import { SECRETS, variables } from './variables.js';
+import { visible } from '../../domain/text.js';
+import { isSetInEitherForm, readValue, type Environment } from './environment.js';
+import { VARIABLE_NAMES } from './variables.js';
 
-const KNOWN = [...Object.keys(variables.shape), ...SECRETS.map((name) => `${name}_FILE`)];
-/** Short names lie close to other programs' own: DB_PATH to DB_PASS, API_PORT to APP_PORT. */
-const DISTINCTIVE_LENGTH = 10;
-/** Close to one of ours, and yet other programs' own. */
-const FOREIGN = ['DATABASE_SSL', 'DATABASE_DIR', 'CONFIG_SITE', 'CONFIG_FILES', 'KCONFIG_FILE', 'MAX_AMOUNT'];
+/** Names that any program might have lie close to other programs' own: DB_PATH to DB_PASS, MAX_RETRIES to MAX_ENTRIES. */
+const COMMONPLACE = /^(API_(HOST|PORT)|OPS_|DB_|DATA|CONFIG_|LOG_|CHAIN_|WEBHOOK_URL|MAX_RETRIES|FINALITY)/;
+/** With another short first word it is another name: APM_HOST, API_TIMEOUT_MS, MAX_AMOUNT. */
+const SHORT_WORD = /^(API|DB|FEE|LOG|MAX|MIN|OPS|RPC)(?=_)/;
+/** Close to one of ours, and yet someone's own, as ETHEREUM_RPC_URL_2 is. */
+const FOREIGN = /\d$|^(KCONFIG_FILE|LOGLEVEL|RELAY_KEY|(API_HOST|API_PORT|CHAIN_ID|CONFIG_FILE|DATA_DIR)S)$/;
+const UNIT = /_(MS|GWEI|ETH|PER_SECOND)$/;
 
 /** A misspelt name would quietly leave its variable at the default, and for IS_TESTNET that is mainnet. */
-export function misspellingsIn(environment: Record<string, string | undefined>, alsoKnown: string[]): string[] {
-  const unset = KNOWN.filter((name) => environment[name] === undefined);
+export function misspellingsIn(environment: Environment, alsoKnown: string[]): string[] {
+  const isSet = (name: string) => readValue(environment, name, false) !== undefined;
+  const unset = VARIABLE_NAMES.filter((name) => !isSetInEitherForm(environment, name));
   return Object.keys(environment).flatMap((name) => {
-    if (KNOWN.includes(name) || alsoKnown.includes(name.replace(/_FILE$/, '')) || !environment[name]) return [];
-    const meant = unset.find((known) => resembles(name, known));
-    return meant ? `${name} is not a variable of xrelay: did you mean ${meant}?` : [];
+    if (VARIABLE_NAMES.includes(name) || alsoKnown.includes(name.replace(/_FILE$/, '')) || !isSet(name)) return [];
+    const meant = !FOREIGN.test(name) && unset.find((known) => resembles(name, known));
+    return meant ? `${visible(name)} is not a variable of xrelay: did you mean ${meant}?` : [];
   });
 }
 
+const bare = (text: string): string => text.toUpperCase().replace(/[^A-Z\d]/g, '');
+
 function resembles(name: string, known: string): boolean {
-  const bare = (text: string) => text.toUpperCase().replace(/[_-]/g, '');
-  // ETHEREUM_RPC_URL_2 is someone's own.
-  if (/\d$/.test(name) || FOREIGN.includes(name)) return false;
-  return distance(bare(name), bare(known)) <= (known.length >= DISTINCTIVE_LENGTH ? 2 : 0);
+  // `docker run --env-file` leaves `export` in the name.
+  const [typed, right] = [bare(name.replace(/^(export|set)\s+/i, '')), bare(known)];
+  if (isSwapped(typed, right)) return true;
+  const edits = typed.startsWith(SHORT_WORD.exec(known)?.[0] ?? '') ? distance(typed, right) : Infinity;
+  if (COMMONPLACE.test(known)) return edits <= 1;
+  return edits <= 2 || [`XRELAY${right}`, `${right}FILE`, bare(known.replace(UNIT, ''))].includes(typed);
+}
+
+/** Two neighbouring letters, which is one slip of the hand and two edits. */
+function isSwapped(typed: string, right: string): boolean {
+  const swap = (at: number) => right.slice(0, at) + right.charAt(at + 1) + right.charAt(at) + right.slice(at + 2);
+  return typed.length === right.length && Array.from(right, (_, at) => swap(at)).includes(typed);
 }
 
 /** The key of xrelay.yaml that an unknown one was probably meant to be. */

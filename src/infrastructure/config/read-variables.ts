@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { printable } from '../../domain/text.js';
-import { ConfigError, readValue, type Environment } from './environment.js';
+import { visible } from '../../domain/text.js';
+import { ConfigError } from './config-error.js';
+import { readValue, type Environment } from './environment.js';
 import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS, variables, type VariableName, type Variables } from './variables.js';
 
 type Texts = Partial<Record<VariableName, string>>;
@@ -50,7 +51,7 @@ function read<Schema extends z.ZodObject>(
 
 /** Nor is a value shown that could be a key or a URL in the wrong variable. */
 function quoted(name: VariableName, text: string): string {
-  return SECRETS.includes(name) || text.length > 48 || text.includes('/') ? '' : `, got "${printable(text)}"`;
+  return SECRETS.includes(name) || text.length > 48 || text.includes('/') ? '' : `, got "${visible(text)}"`;
 }
 
 function unmetCctpNeeds(texts: Texts): string[] {

@@ -4,14 +4,19 @@ import { z } from 'zod';
 import { SOURCE_DOMAINS } from '../../domain/cctp/domains.js';
 import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
 
+/** No value is meant to hold these: what cannot be seen or decoded, a stray quote, a variable that nothing expanded. */
+const STRAY = /[\p{Cf}\uFFFD“”„]|^["'‘]|\$\{/u;
+
 /** `read` returns undefined for text that it cannot take; the error then says what was `expected`. `outline` is for editors. */
 function value<Value>(expected: string, read: (text: string) => Value | undefined, outline: z.GlobalMeta = {}) {
   return z
     .string()
     .meta(outline)
     .transform((text, context) => {
-      const result = read(text);
-      if (result === undefined) context.addIssue(`expected ${expected}`);
+      const isStray = STRAY.test(text);
+      const result = isStray ? undefined : read(text);
+      const hint = isStray ? ' (it holds a stray quote, an invisible or undecodable character, or ${…})' : '';
+      if (result === undefined) context.addIssue(`expected ${expected}${hint}`);
       return result ?? z.NEVER;
     });
 }
@@ -28,6 +33,16 @@ function list<Item>(read: (text: string) => Item | undefined) {
 
 export const text = z.string();
 export const texts = value('a comma-separated list', list(String));
+
+// Between double quotes, the \n and \r of a Windows path have become line breaks.
+const readPath = (written: string) => (/^~|\p{Cc}/u.test(written) ? undefined : written);
+const PATH_RULES = 'with no leading ~, and in single quotes or none if it has backslashes';
+export const path = value(`a path, ${PATH_RULES}`, readPath);
+export const paths = value(`paths separated by commas, each ${PATH_RULES}`, list(readPath));
+
+export const host = value('an IP address or a host name, with no port', (word) =>
+  isIP(word) !== 0 || /^[\w.-]+$/.test(word) ? word : undefined,
+);
 
 export const name = value('a short name', (word) => (/^[^\p{Cc}]{1,64}$/u.test(word) ? word : undefined));
 
@@ -75,7 +90,8 @@ export function decimal(places: number, least: bigint) {
 
 export const address = value(
   'a non-zero address: 0x and 40 hex digits, with a right checksum if in mixed case',
-  (hex) => {
+  (typed) => {
+    const hex = typed.replace(/^0X/, '0x');
     if (!/^0x[0-9a-fA-F]{40}$/.test(hex) || hex === ZERO_ADDRESS) return undefined;
     const mixed = /[a-f]/.test(hex) && /[A-F]/.test(hex);
     return mixed && checksummed(toHex(hex)) !== hex ? undefined : toHex(hex);
@@ -114,10 +130,13 @@ const readHttpUrl = urlWith(['http:', 'https:']);
 export const httpUrl = value('an http(s) URL', readHttpUrl);
 export const httpUrls = value('an http(s) URL, or several separated by commas', list(readHttpUrl));
 export const rpcUrls = value('an http(s) or ws(s) URL', list(urlWith(['http:', 'https:', 'ws:', 'wss:'])));
-export const postgresUrl = value('a postgres:// URL', urlWith(['postgres:', 'postgresql:']));
+export const postgresUrl = value(
+  'a postgres:// URL, with signs such as # and / in its password percent-encoded',
+  (url) => (url.includes('://') && !url.includes('#') ? urlWith(['postgres:', 'postgresql:'])(url) : undefined),
+);
 
 export const oneOf = <Word extends string>(words: Word[]) =>
-  value(`one of ${words.join(', ')}`, (word) => words.find((known) => known === word));
+  value(`one of ${words.join(', ')}`, (word) => words.find((known) => known === word.toLowerCase()));
 
 export const finality = value(
   'finalized, or a depth in blocks',

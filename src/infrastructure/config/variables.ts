@@ -30,7 +30,7 @@ const wallets = {
   RELAYER_PRIVATE_KEY: is.privateKeys
     .optional()
     .describe('Required, unless one of the next two is set. Several, separated by commas, make a pool.'),
-  RELAYER_KEYSTORE: is.texts.optional().describe('Paths of version 3 keystore files, separated by commas.'),
+  RELAYER_KEYSTORE: is.paths.optional().describe('Paths of version 3 keystore files, separated by commas.'),
   RELAYER_KMS_KEY_ID: is.texts
     .optional()
     .describe(
@@ -43,8 +43,8 @@ const storage = {
   DATABASE_URL: is.postgresUrl
     .optional()
     .describe('PostgreSQL 15 or newer. Unset: a private cluster. The container image requires it.'),
-  DATA_DIR: is.text.prefault('./data').describe('Holds the private cluster.'),
-  DB_PATH: is.text
+  DATA_DIR: is.path.prefault('./data').describe('Holds the private cluster.'),
+  DB_PATH: is.path
     .prefault(DEFAULT_DB_PATH)
     .describe("The SQLite indexer's file. If there is one, it is imported once and left untouched."),
   LEASE_TTL_MS: is
@@ -54,7 +54,7 @@ const storage = {
 };
 
 const api = {
-  API_HOST: is.text.prefault('0.0.0.0').describe('The address to listen on.'),
+  API_HOST: is.host.prefault('0.0.0.0').describe('The address to listen on.'),
   API_PORT: is.integer(0, MAX_PORT).prefault('3000').describe('The port to listen on.'),
   API_RATE_LIMIT_PER_SECOND: is
     .integer(0, MAX_COUNT)
@@ -152,7 +152,7 @@ const spending = {
 };
 
 const operations = {
-  CONFIG_FILE: is.text.optional().describe('Chains and the other lanes. By default `./xrelay.yaml`, if it is there.'),
+  CONFIG_FILE: is.path.optional().describe('Chains and the other lanes. By default `./xrelay.yaml`, if it is there.'),
   ADMIN_TOKEN: is.token
     .optional()
     .describe('The bearer token of `/admin` and the console. Unset, `/admin` does not exist.'),
@@ -196,6 +196,8 @@ export const SECRETS: VariableName[] = [
   'WEBHOOK_SECRET',
   'ADMIN_TOKEN',
 ];
+
+export const VARIABLE_NAMES = [...Object.keys(variables.shape), ...SECRETS.map((name) => `${name}_FILE`)];
 
 /** With a key, unless `xrelay.yaml` has only other lanes. */
 export const CCTP_REQUIRED: VariableName[] = ['ROUTER_ADDRESS', 'TRANSMITTER_ADDRESS', 'ETHEREUM_RPC_URL'];
