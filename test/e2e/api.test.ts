@@ -74,11 +74,20 @@ describe('the HTTP API', () => {
     expect(
       (await api.request('/relay', { method: 'POST', headers: JSON_TYPE, body: good.padEnd(16_384) })).status,
     ).toBe(201);
+    // As Notepad and PowerShell save it, and as a formatter does.
+    const marked = `\uFEFF${JSON.stringify(JSON.parse(good), null, '\t').replaceAll('\n', '\r\n')}\r\n`;
+    for (const body of [marked, Buffer.from(marked, 'utf16le'), Buffer.from(marked, 'utf16le').swap16()]) {
+      const headers = { 'content-type': 'Application/JSON; charset=UTF-8' };
+      const reply = await api.request('/relay', { method: 'POST', headers, body });
+      expect(reply).toMatchObject({ status: 200, body: { txHash } });
+    }
 
     for (const [path, status, error] of [
       [`/relay/${randomHash()}`, 404, 'Job not found'],
       [`/relay/${randomHash()}/transfers`, 404, 'Job not found'],
       [`/relay/${'a'.repeat(500)}`, 404, 'Job not found'],
+      [`/relay/${'a'.repeat(16_000)}`, 404, 'Job not found'],
+      [`/relay/${'a'.repeat(16_384)}`, 431, 'URL and headers are over 16384 bytes'],
       ["/relay/%00';--", 404, 'Job not found'],
       [`/relay/${txHash}?sourceDomain=base`, 400, 'Invalid sourceDomain'],
       ['/relay/%zz', 400, expect.stringContaining('not a valid url')],

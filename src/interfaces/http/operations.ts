@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import { applyDecorators, Controller, NotFoundException, UnauthorizedException } from '@nestjs/common';
 import { ApiBearerAuth, ApiTags } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { CONNECTION_LIMITS, refuseConnection } from './connections.js';
 import { ApiError } from './errors.js';
 
 export const PROBES = ['/health/live', '/health/ready'];
@@ -58,7 +59,8 @@ export function guardOperations(
 
 /** A second listener for the same routes, between which `guardOperations` divides them. */
 export async function listenForOperations(server: FastifyInstance, host: string, port: number): Promise<Server> {
-  const listener = createServer((request, response) => server.routing(request, response));
+  const listener = createServer(CONNECTION_LIMITS, (request, response) => server.routing(request, response));
+  listener.on('clientError', refuseConnection);
   await once(listener.listen(port, host), 'listening');
   return listener;
 }

@@ -4,6 +4,8 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { SwaggerModule } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from '../../application/runtime.js';
+import { decodeText } from '../../domain/text.js';
+import { CONNECTION_LIMITS, refuseConnection } from './connections.js';
 import { CONSOLE_ROUTES } from './console.controller.js';
 import { ErrorFilter, MAX_BODY_BYTES } from './errors.js';
 import { openApiDocument } from './openapi.js';
@@ -25,19 +27,22 @@ export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyA
   const adapter = new FastifyAdapter({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: 30_000,
+    http: CONNECTION_LIMITS,
+    // Fastify would otherwise turn it off again.
+    requestTimeout: CONNECTION_LIMITS.requestTimeout,
+    clientErrorHandler: refuseConnection,
     // Requests still arrive for a moment after SIGTERM, and the database stays open for them.
     return503OnClosing: false,
     // So that a hash of any length is "Job not found". Node itself bounds the URL.
-    routerOptions: { maxParamLength: 16_384 },
+    routerOptions: { maxParamLength: CONNECTION_LIMITS.maxHeaderSize },
     frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) => errors.send(error, reply),
   });
   const server = adapter.getInstance<FastifyInstance>();
   const parseJson = server.getDefaultJsonParser('error', 'error');
   server.removeAllContentTypeParsers();
   // Many clients name JSON on every POST, even on an action that has no body.
-  server.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body: string, done) =>
-    body === '' ? done(null) : void parseJson(request, body, done),
+  server.addContentTypeParser('application/json', { parseAs: 'buffer' }, (request, body: Buffer, done) =>
+    body.length === 0 ? done(null) : void parseJson(request, decodeText(body), done),
   );
   return adapter;
 }

@@ -57,6 +57,9 @@ describe('access to /admin', () => {
     expect(await statuses('/metrics')).toEqual([404, 200]);
     expect(await statuses('/health')).toEqual([200, 404]);
     expect(await statuses('/health/ready')).toEqual([200, 200]);
+    expect((await ops.request(`/${'a'.repeat(16_384)}`)).body).toEqual({
+      error: 'URL and headers are over 16384 bytes',
+    });
     expect(await service.stop()).toBe(0);
   });
 });
