@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { solidityPackedKeccak256 } from 'ethers';
 import { expect, it } from 'vitest';
 import { attest, ATTESTERS } from '../../sandbox/attesters.js';
-import { burnMessage, genericMessage, toBytes32 as word, v1BurnMessage } from '../../sandbox/messages.js';
+import { burnMessage, forwardHook, genericMessage, toBytes32 as word, v1BurnMessage } from '../../sandbox/messages.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
@@ -49,10 +49,22 @@ it('prints each field on a line, and then the signers', async () => {
 });
 
 it('prints JSON with large integers as strings, from hex pasted in any form', async () => {
-  const pasted = ` ${message.slice(2).toUpperCase()}\n`;
+  const pasted = ` "${message.slice(2).toUpperCase().replace(/.{80}/g, '$&\r\n')}"\n`;
   const { stdout } = await decode('--json', pasted, '--attestation', attest(message).slice(2));
   const numbers = { amount: String(BURN.amount), maxFee: '500', feeExecuted: '100', expirationBlock: '42' };
   expect(JSON.parse(stdout)).toEqual({ ...HEADER, ...BURN, ...numbers, transferId, signers });
+});
+
+it.each([
+  ['forwarded', '0'],
+  ['relay-fee', '9'],
+])("prints the forward parameters in the %s router's hookData", async (variant, relayMaxFee) => {
+  const fallbackRecipient = `0x${'ab'.repeat(20)}`;
+  const forward = { fallbackRecipient, remoteDomain: 7, remoteRecipient: word(8), maxFee: '5', hookData: '0xee' };
+  const hookData = forwardHook(variant, { ...forward, maxFee: 5n, relayMaxFee: 9n });
+  const [json, text] = await Promise.all([['--json'], []].map((args) => decode(burnMessage({ hookData }), ...args)));
+  expect(JSON.parse(json.stdout).forward).toEqual({ ...forward, relayMaxFee });
+  expect(text.stdout).toMatch(/^forward.remoteDomain +7$/m);
 });
 
 it.each([
