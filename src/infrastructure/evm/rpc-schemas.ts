@@ -4,7 +4,7 @@ import { isHex, toHex } from '../../domain/hex.js';
 const digits = z.string().regex(/^0x[0-9a-f]+$/i);
 
 export const quantity = digits.transform(BigInt);
-export const count = digits.transform(Number);
+export const count = digits.transform(Number).pipe(z.int());
 export const bytes = z.string().refine(isHex).transform(toHex);
 
 export const toQuantity = (value: number | bigint): string => `0x${value.toString(16)}`;
@@ -19,8 +19,8 @@ export const blockHeader = z.object({
 
 export const blockWithTransactions = z.object({
   hash: bytes,
-  // A rollup's deposit transactions may have no nonce.
-  transactions: z.array(z.object({ hash: bytes, from: bytes, nonce: count.nullish() })),
+  // A rollup's deposit transactions may have no nonce, and another account's may be of any size.
+  transactions: z.array(z.object({ hash: bytes, from: bytes, nonce: digits.transform(Number).nullish() })),
 });
 
 export const receipt = z.object({

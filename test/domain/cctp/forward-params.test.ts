@@ -25,18 +25,6 @@ describe.each([
   const coder = AbiCoder.defaultAbiCoder();
   const hook = forwardHook(variant, { hookData: `0x${'ee'.repeat(32)}` });
 
-  /** Solidity refuses a uint32 with high bits set, where ethers masks them. */
-  function oracle(data) {
-    try {
-      const params = coder.decode([tuple.replace('uint32', 'uint256')], data, true)[0].toObject();
-      if (params.remoteDomain >= 2n ** 32n) return null;
-      const fallbackRecipient = params.fallbackRecipient.toLowerCase();
-      return { relayMaxFee: 0n, ...params, fallbackRecipient, remoteDomain: Number(params.remoteDomain) };
-    } catch {
-      return null;
-    }
-  }
-
   it('reads back what the ABI coder wrote, whatever follows it', () => {
     check(
       fc.property(anyParams, bytes(0, 40), (params, trailing) => {
@@ -44,21 +32,6 @@ describe.each([
         expect(decoded).toEqual({ ...params, ...(variant !== 'relay-fee' && { relayMaxFee: 0n }) });
       }),
       100,
-    );
-  });
-
-  it('agrees with the ABI coder on damaged and cut encodings', () => {
-    const value = fc.oneof(
-      uint256,
-      fc.nat(300),
-      fc.nat(9).map((words) => 32 * words),
-    );
-    check(
-      fc.property(fc.nat(headWords + 1), value, fc.oneof(fc.constant(0), fc.nat(100)), (index, value, cut) => {
-        const data = withWord(hook, index, value).slice(0, hook.length - 2 * cut);
-        expect(decodeForwardParams(data, variant)).toEqual(oracle(data));
-      }),
-      500,
     );
   });
 

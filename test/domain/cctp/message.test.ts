@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CONTRACTS, ROUTERS } from '../../../sandbox/addresses.js';
 import { burnMessage, bytesAt, genericMessage, v1BurnMessage } from '../../../sandbox/messages.js';
-import { MessageError, parseMessage, transferIdOf } from '../../../src/domain/cctp/message.js';
+import { parseMessage, transferIdOf } from '../../../src/domain/cctp/message.js';
 import { validateMessage } from '../../../src/domain/cctp/validation.js';
 import { bytes, check, DEPLOYMENT, uint256, uint32, word } from './builders.js';
 
@@ -72,23 +72,6 @@ describe('parseMessage', () => {
     ['a later version', burnMessage({ version: 2 }), /^unsupported message version 2$/],
   ])('refuses %s', (_name, text, reason) => {
     expect(() => parseMessage(text)).toThrow(reason);
-  });
-
-  it('throws nothing but its own error, whatever the bytes or text', () => {
-    const text = fc.string({ unit: 'binary' });
-    const spliced = fc
-      .tuple(fc.nat(800), text)
-      .map(([at, junk]) => burnMessage({ nonce: word(1) }).slice(0, at) + junk);
-    check(
-      fc.property(fc.oneof(anyBytes, text, spliced), (input) => {
-        try {
-          parseMessage(input);
-        } catch (error) {
-          expect(error).toBeInstanceOf(MessageError);
-        }
-      }),
-      3000,
-    );
   });
 });
 

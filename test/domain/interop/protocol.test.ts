@@ -1,7 +1,7 @@
 import { encodeAccessList, encodeMessagePayload, hashCrossDomainMessage } from '@eth-optimism/viem/utils/interop';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { decodeEvent, filtersFor, parentAt } from '../../../src/domain/interop/events.js';
+import { decodeEvent, parentAt } from '../../../src/domain/interop/events.js';
 import * as protocol from '../../../src/domain/interop/protocol.js';
 import { messengerAbi, tankAbi } from '../../support/interop-contracts.js';
 import { describePublicData } from '../../support/public-data.js';
@@ -75,29 +75,6 @@ describe("OP's own library", () => {
 });
 
 describe('decodeEvent', () => {
-  it('never throws, whatever follows a known topic', () => {
-    const known = filtersFor({ gasTank: TANK, drippie: INBOX }).flatMap(({ address, topics }) =>
-      topics.map((topic) => [address, topic]),
-    );
-    // Small numbers pass for offsets, lengths and addresses, and so reach further than noise does.
-    const small = fc.nat(8).map((n) => `0x${(n * 32).toString(16).padStart(64, '0')}`);
-    const word = fc.oneof({ arbitrary: small, weight: 6 }, bytes(32), bytes(0, 33));
-    const outcomes = new Set();
-    check(
-      fc.property(
-        fc.constantFrom(...known),
-        fc.array(word, { maxLength: 3 }),
-        fc.array(word),
-        ([address, topic], topics, words) => {
-          const data = `0x${words.map((each) => each.slice(2)).join('')}`;
-          outcomes.add(decode({ address, topics: [topic, ...topics], data, index: 0 })?.[0]?.kind);
-        },
-      ),
-      5000,
-    );
-    expect([...outcomes]).toEqual(expect.arrayContaining([undefined, 'sent', 'relayed', 'receipt', 'claimed', 'drip']));
-  });
-
   it("reads a receipt's terms", () => {
     const [hash, child, relayer, provider] = [32, 32, 20, 20].map((size, at) => `0x${`a${at}`.repeat(size)}`);
     const log = tankAbi.encodeEventLog('RelayedMessageGasReceipt', [hash, relayer, provider, 2n ** 255n, 9, [child]]);

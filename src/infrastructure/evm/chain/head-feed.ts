@@ -1,4 +1,4 @@
-import { WebSocket } from 'undici';
+import { Agent, WebSocket } from 'undici';
 import { z } from 'zod';
 import type { Header } from '../../../domain/chain/blocks.js';
 import { parseJson } from '../../http-client.js';
@@ -12,6 +12,10 @@ const UNUSED_MS = 10_000;
 
 /** One head may just have been quicker than its announcement. */
 const MAX_UNANNOUNCED = 2;
+
+/** A header takes a kilobyte or two; some nodes add the hashes of its transactions. */
+const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+const dispatcher = new Agent({ webSocket: { maxPayloadSize: MAX_MESSAGE_BYTES } });
 
 const message = z.object({
   result: z.string().optional(),
@@ -65,7 +69,7 @@ export class HeadFeed {
     this.close();
     this.connectedAt = Date.now();
     // WebSocket throws on a fragment, which HTTP just leaves out.
-    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length]?.replace(/#.*/, '') ?? '');
+    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length]?.replace(/#.*/, '') ?? '', { dispatcher });
     this.socket = socket;
     socket.onopen = () =>
       socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'eth_subscribe', params: ['newHeads'] }));
