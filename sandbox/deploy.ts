@@ -14,7 +14,7 @@ import {
 } from './contracts.js';
 
 /** What the user holds on the source chain at the start: a billion USDC. */
-export const USER_FUNDS = 1_000_000_000_000_000n;
+const USER_FUNDS = 1_000_000_000_000_000n;
 
 export async function deployEthereum(chain: Anvil, attesters: string[]): Promise<void> {
   const allRouters = Object.values(routers);

@@ -16,7 +16,7 @@ export interface HttpAnswer {
  *
  * In a batch, an answer that is not a JSON-RPC reply takes the whole response; the other calls still run.
  */
-export type Answer = Reply | { http: HttpAnswer } | 'hang' | 'reset' | 'lose-reply' | 'swallow';
+type Answer = Reply | { http: HttpAnswer } | 'hang' | 'reset' | 'lose-reply' | 'swallow';
 
 export interface Fault {
   /** Default: every method. */

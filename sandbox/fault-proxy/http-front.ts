@@ -6,7 +6,7 @@ import type { HttpAnswer } from './faults.js';
 import type { Call, Reply } from './rpc.js';
 
 /** Something that happens to the whole HTTP exchange instead of a JSON-RPC reply. */
-export type Disruption = { http: HttpAnswer } | { resetAfter: Promise<void> };
+type Disruption = { http: HttpAnswer } | { resetAfter: Promise<void> };
 
 export type Outcome = Reply | Disruption;
 

@@ -6,7 +6,7 @@ export interface Call {
   params: unknown[];
 }
 
-export interface RpcError {
+interface RpcError {
   code: number;
   message: string;
   data?: unknown;
