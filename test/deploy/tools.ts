@@ -7,7 +7,7 @@ import { test } from 'vitest';
 
 /** Where scripts/install-test-tools.sh puts them. */
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'xrelay');
-const FOLDERS = [...process.env.PATH.split(delimiter), join(CACHE, 'conda/bin'), join(CACHE, 'debian/usr/bin')];
+const FOLDERS = [join(CACHE, 'conda/bin'), join(CACHE, 'debian/usr/bin'), ...process.env.PATH.split(delimiter)];
 
 /** A program, and a `test` that is skipped without it. In CI nothing is skipped, so `run` fails. */
 export function tool(name: string) {
