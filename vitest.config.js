@@ -1,8 +1,19 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 /** Minutes of work on parts that seldom change. `npm run test:long` runs these, and `npm test` the rest. */
 const LONG = ['test/e2e/sqlite-import.test.ts', 'test/postgres/private-cluster.test.ts'];
 const isLong = process.env.XRELAY_TESTS === 'long';
+
+const SLOW_FOLDERS = /\/test\/(e2e|simulation|console|sdk)\//;
+
+/** A fresh clone has no timings, so vitest goes by size, and a short file of slow tests would run last and alone. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const isSlow = (file) => Number(SLOW_FOLDERS.test(file.moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   // Vite would pick graphql's ES build, and mercurius refuses a schema from any but its own CommonJS one.
@@ -18,5 +29,6 @@ export default defineConfig({
     expect: { poll: { timeout: 45_000, interval: 50 } },
     // Most tests wait on other processes, so this is more than a small machine has cores.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
   },
 });
