@@ -10,7 +10,7 @@ import { configFile, type ConfigFile } from './file-schema.js';
 import { nearestKey } from './misspellings.js';
 import { readText } from './read-text.js';
 
-export const DEFAULT_CONFIG_FILE = './xrelay.yaml';
+const DEFAULT_CONFIG_FILE = './xrelay.yaml';
 const MAX_BYTES = 1024 * 1024;
 /** A chain takes about a hundred. The parser needs a kilobyte for each, and time quadratic in a mapping's keys. */
 const MAX_TOKENS = 50_000;
