@@ -1,0 +1,46 @@
+// JSON Schema as trees for `breaksIn`. A field's name follows a dot, so that it cannot be taken for a rule's.
+
+function flatten(schema, document) {
+  const { $ref, allOf = [], ...own } = schema;
+  const target = $ref
+    ?.split('/')
+    .slice(1)
+    .reduce((node, key) => node[key], document);
+  return Object.assign({}, ...[target ?? [], allOf].flat().map((part) => flatten(part, document)), own);
+}
+
+function shapeOf(given, document, factsOf, isRequired) {
+  const schema = flatten(given, document);
+  const { properties = {}, required = [], items, additionalProperties: values, anyOf, oneOf } = schema;
+  const inner = (part, isPartRequired) => shapeOf(part, document, factsOf, isPartRequired);
+  const fields = Object.entries(properties).map(([name, part]) => [`.${name}`, inner(part, required.includes(name))]);
+  return {
+    ...factsOf(schema, isRequired),
+    ...Object.fromEntries(fields),
+    items: items && inner(items),
+    values: typeof values === 'object' ? inner(values) : undefined,
+    variants: (anyOf ?? oneOf) && { ...(anyOf ?? oneOf).map((part) => inner(part)) },
+  };
+}
+
+/** What a caller may send: it may come to take more, and never less. */
+export function inputShape(schema, document, isRequired) {
+  const factsOf = ({ type, nullable, default: fallback, enum: only, ...limits }, required) => {
+    const { minimum, maximum, minLength, maxLength, pattern } = limits;
+    const types = [type ?? [], nullable ? 'null' : []].flat();
+    return { types, required, default: fallback, only, minimum, maximum, minLength, maxLength, pattern };
+  };
+  return shapeOf(schema, document, factsOf, isRequired);
+}
+
+/** What a caller may rely on. An enumeration may gain values. */
+export function outputShape(schema, document) {
+  const factsOf = ({ type, format, nullable, enum: codes }, isRequired) => ({
+    type,
+    format,
+    codes: codes?.filter((code) => code !== null),
+    alwaysThere: isRequired || undefined,
+    neverNull: !nullable || undefined,
+  });
+  return shapeOf(schema, document, factsOf);
+}

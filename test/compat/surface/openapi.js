@@ -1,0 +1,21 @@
+import { inputShape, outputShape } from './json-schema.js';
+
+const mapValues = (object = {}, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+
+/** An OpenAPI document as a tree for `breaksIn`. */
+export function openApiShape(document) {
+  const operation = ({ operationId, security = [], parameters = [], requestBody: body, responses }) => ({
+    operationId,
+    credentials: security.flatMap(Object.keys).join(),
+    parameters: Object.fromEntries(
+      parameters.map((each) => [`${each.in} ${each.name}`, inputShape(each.schema, document, each.required)]),
+    ),
+    body: mapValues(body?.content, ({ schema }) => inputShape(schema, document, body.required)),
+    responses: mapValues(responses, ({ content }) => mapValues(content, ({ schema }) => outputShape(schema, document))),
+  });
+  return {
+    paths: mapValues(document.paths, (methods) => mapValues(methods, operation)),
+    schemas: Object.keys(document.components.schemas),
+  };
+}
