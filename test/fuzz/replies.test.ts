@@ -78,6 +78,7 @@ fuzz(
       return error.name;
     }
   },
+  0.3,
 );
 
 const LOG = { address: '0xaa', topics: [word(3)], data: '0x', logIndex: '0x0' };
