@@ -4,7 +4,7 @@ import type { Child } from '../../kit/dom.js';
 import { chainName, onChain } from '../../kit/explorer.js';
 import { count, duration, plural } from '../../kit/format.js';
 import { hrefOf } from '../../kit/route.js';
-import type { Overview } from '../../kit/types.js';
+import type { JobOverview } from '../../kit/types.js';
 import { waitsCard } from '../../kit/waits.js';
 import { card, columns, heading, stats } from '../../kit/widgets.js';
 import { jobSearch } from './jobs.js';
@@ -12,7 +12,7 @@ import { waitOf } from './waits.js';
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function summary({ jobs, waiting, activity, webhookBacklog }: Overview): HTMLElement {
+function summary({ jobs, waiting, activity, webhookBacklog }: JobOverview): HTMLElement {
   const { pending = 0, polling = 0, attested = 0, submitted = 0, confirmed = 0, failed = 0 } = jobs;
   const held = sum(waiting.filter(({ code }) => waitOf(code).tone !== 'busy').map((group) => group.jobs));
   return stats(
@@ -39,7 +39,7 @@ function summary({ jobs, waiting, activity, webhookBacklog }: Overview): HTMLEle
   );
 }
 
-function waits({ waiting }: Overview): HTMLElement {
+function waits({ waiting }: JobOverview): HTMLElement {
   return waitsCard(
     waiting.map(({ code, jobs, oldestSince }) => ({
       ...waitOf(code),
@@ -51,7 +51,7 @@ function waits({ waiting }: Overview): HTMLElement {
   );
 }
 
-function charts({ activity }: Overview): HTMLElement {
+function charts({ activity }: JobOverview): HTMLElement {
   const shared = { times: activity.map(({ at }) => at), whenEmpty: 'Nothing confirmed in the last hour' };
   const confirmed = activity.map((minute) => minute.confirmed);
   const slowest = activity.map(({ p95Seconds }) => p95Seconds);
@@ -79,7 +79,7 @@ function charts({ activity }: Overview): HTMLElement {
 }
 
 export async function overviewView(): Promise<Child> {
-  const overview = await read<Overview>('admin/overview');
+  const overview = await read<JobOverview>('admin/overview');
   const { chainId, router } = overview;
   return [
     heading('Overview', [`CCTP to ${chainName(chainId)}, router `, onChain(chainId, 'address', router)], jobSearch()),

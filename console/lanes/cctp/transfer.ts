@@ -2,12 +2,12 @@ import { h, type Child } from '../../kit/dom.js';
 import { hash, onChain } from '../../kit/explorer.js';
 import { count, dateTime, eth, gwei, usdc, words } from '../../kit/format.js';
 import { table } from '../../kit/table.js';
-import type { Attempt, TransferStory, Try } from '../../kit/types.js';
+import type { TransferAttempt, TransferStory, TransferTry } from '../../kit/types.js';
 import { ago, badge, card, facts, muted, quoted, type Tone } from '../../kit/widgets.js';
 import { OUTCOMES, statusBadge } from './status.js';
 import { waitOf } from './waits.js';
 
-const ATTEMPT_TONES: Record<Attempt['state'], Tone> = {
+const ATTEMPT_TONES: Record<TransferAttempt['state'], Tone> = {
   pending: 'busy',
   replaced: 'plain',
   mined: 'busy',
@@ -17,7 +17,7 @@ const ATTEMPT_TONES: Record<Attempt['state'], Tone> = {
 
 const below = (text: Child) => h('small', {}, muted(text));
 
-function attemptsTable(attempts: Attempt[], chainId: number): HTMLElement {
+function attemptsTable(attempts: TransferAttempt[], chainId: number): HTMLElement {
   return table({
     rows: attempts,
     key: ({ txHash }) => txHash,
@@ -50,7 +50,7 @@ function attemptsTable(attempts: Attempt[], chainId: number): HTMLElement {
   });
 }
 
-function trySection({ startedAt, problem, attempts }: Try, index: number, chainId: number): HTMLElement {
+function trySection({ startedAt, problem, attempts }: TransferTry, index: number, chainId: number): HTMLElement {
   const title = h(
     'h3',
     {},

@@ -1,6 +1,6 @@
 import type { Child } from '../../kit/dom.js';
 import { age } from '../../kit/format.js';
-import type { InteropMessage, InteropStatus, InteropWaiting } from '../../kit/types.js';
+import type { InteropMessage, InteropStatus, InteropWaitingFor } from '../../kit/types.js';
 import { callout, line, nextStep } from '../../kit/waits.js';
 import { quoted } from '../../kit/widgets.js';
 import { messageLink, STATUS_TONES } from './labels.js';
@@ -13,7 +13,7 @@ const AFTER_ENDING: Partial<Record<InteropStatus, string>> = {
   orphaned: 'Nothing. It starts again if its transaction is mined again.',
 };
 
-function explainWait({ code, detail, since }: InteropWaiting, prefix = ''): HTMLElement {
+function explainWait({ code, detail, since }: InteropWaitingFor, prefix = ''): HTMLElement {
   const { tone, title, cause, next } = WAITS[code];
   const said = detail !== null && line(code === 'order' ? messageLink(detail) : quoted(detail));
   return callout(tone, `${prefix}${title}, for ${age(since)}`, line(cause), said, nextStep(next));

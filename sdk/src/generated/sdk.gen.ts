@@ -34,7 +34,6 @@ import type {
   GetJobTimelineErrors,
   GetJobTimelineResponses,
   GetLivenessData,
-  GetLivenessErrors,
   GetLivenessResponses,
   GetMetricsData,
   GetMetricsResponses,
@@ -128,10 +127,7 @@ export type Options<
  * Liveness: checks nothing outside the process
  */
 export const getLiveness = <ThrowOnError extends boolean = false>(options?: Options<GetLivenessData, ThrowOnError>) =>
-  (options?.client ?? client).get<GetLivenessResponses, GetLivenessErrors, ThrowOnError>({
-    url: '/health/live',
-    ...options,
-  });
+  (options?.client ?? client).get<GetLivenessResponses, unknown, ThrowOnError>({ url: '/health/live', ...options });
 
 /**
  * Readiness: the database answers, its schema is current, and the service is not draining

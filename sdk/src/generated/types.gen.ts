@@ -4,36 +4,24 @@ export type ClientOptions = {
   baseUrl: string;
 };
 
-export type TerminusHealthIndicatorResult = {
-  /**
-   * The status of this health indicator
-   */
-  status: 'up' | 'degraded' | 'down';
-  /**
-   * Time the health indicator took to respond, in ms
-   */
-  responseTime?: number;
-  /**
-   * Whether this result was served from the cache
-   */
-  cachedResponse?: boolean;
-};
-
-export type TerminusHealthCheckResult = {
-  status: 'error' | 'ok' | 'degraded' | 'shutting_down';
-  info?: {
-    [key: string]: TerminusHealthIndicatorResult & {
-      [key: string]: unknown;
+export type Probe = {
+  status: 'ok' | 'error' | 'shutting_down';
+  info: {
+    [key: string]: {
+      status: 'up' | 'down';
+      message?: string;
     };
-  } | null;
-  error?: {
-    [key: string]: TerminusHealthIndicatorResult & {
-      [key: string]: unknown;
+  };
+  error: {
+    [key: string]: {
+      status: 'up' | 'down';
+      message?: string;
     };
-  } | null;
+  };
   details: {
-    [key: string]: TerminusHealthIndicatorResult & {
-      [key: string]: unknown;
+    [key: string]: {
+      status: 'up' | 'down';
+      message?: string;
     };
   };
 };
@@ -108,7 +96,7 @@ export type Reorg = {
   reason: 'parent_mismatch' | 'hash_mismatch' | 'operator_rewind';
 };
 
-export type Error = {
+export type ErrorBody = {
   /**
    * The cause
    */
@@ -411,7 +399,7 @@ export type InteropMessage = {
   messageHash: string;
   status: InteropStatus;
   error: string | null;
-  waitingFor: InteropWaiting | null;
+  waitingFor: InteropWaitingFor | null;
   source: number;
   /**
    * A decimal string, as a message can name any number
@@ -446,7 +434,7 @@ export type InteropMessage = {
  */
 export type InteropStatus = 'pending' | 'submitted' | 'relayed' | 'failed' | 'expired' | 'skipped' | 'orphaned';
 
-export type InteropWaiting = {
+export type InteropWaitingFor = {
   code: InteropWaitCode;
   detail: string | null;
   since: string;
@@ -501,14 +489,14 @@ export type InteropRefund = {
   amountWei: string;
   txHash: string | null;
   error: string | null;
-  waitingFor: InteropWaiting | null;
+  waitingFor: InteropWaitingFor | null;
 };
 
 export type InteropMessageDetail = {
   messageHash: string;
   status: InteropStatus;
   error: string | null;
-  waitingFor: InteropWaiting | null;
+  waitingFor: InteropWaitingFor | null;
   source: number;
   /**
    * A decimal string, as a message can name any number
@@ -603,7 +591,7 @@ export type GasTankAccount = {
   };
 };
 
-export type Overview = {
+export type JobOverview = {
   chainId: number;
   router: string;
   jobs: {
@@ -726,19 +714,19 @@ export type TransferStory = {
    * An operator has exempted it from the spending policy
    */
   released: boolean;
-  tries: Array<Try>;
+  tries: Array<TransferTry>;
 };
 
-export type Try = {
+export type TransferTry = {
   startedAt: string;
   /**
    * Why it did not settle the transfer. It can be outside text
    */
   problem: string | null;
-  attempts: Array<Attempt>;
+  attempts: Array<TransferAttempt>;
 };
 
-export type Attempt = {
+export type TransferAttempt = {
   txHash: string;
   kind: 'relay' | 'cancel';
   wallet: string;
@@ -846,28 +834,11 @@ export type GetLivenessData = {
   url: '/health/live';
 };
 
-export type GetLivenessErrors = {
-  /**
-   * The Health Check is not successful
-   */
-  503: TerminusHealthCheckResult & {
-    status?: 'error' | 'shutting_down';
-    error?: unknown;
-    details?: unknown;
-  };
-};
-
-export type GetLivenessError = GetLivenessErrors[keyof GetLivenessErrors];
-
 export type GetLivenessResponses = {
   /**
-   * The Health Check is successful
+   * The process answers
    */
-  200: TerminusHealthCheckResult & {
-    status?: 'ok' | 'degraded';
-    error?: unknown;
-    details?: unknown;
-  };
+  200: Probe;
 };
 
 export type GetLivenessResponse = GetLivenessResponses[keyof GetLivenessResponses];
@@ -881,26 +852,18 @@ export type GetReadinessData = {
 
 export type GetReadinessErrors = {
   /**
-   * The Health Check is not successful
+   * Not ready; `details` says why
    */
-  503: TerminusHealthCheckResult & {
-    status?: 'error' | 'shutting_down';
-    error?: unknown;
-    details?: unknown;
-  };
+  503: Probe;
 };
 
 export type GetReadinessError = GetReadinessErrors[keyof GetReadinessErrors];
 
 export type GetReadinessResponses = {
   /**
-   * The Health Check is successful
+   * Ready
    */
-  200: TerminusHealthCheckResult & {
-    status?: 'ok' | 'degraded';
-    error?: unknown;
-    details?: unknown;
-  };
+  200: Probe;
 };
 
 export type GetReadinessResponse = GetReadinessResponses[keyof GetReadinessResponses];
@@ -952,7 +915,7 @@ export type ListReorgsErrors = {
   /**
    * A parameter is invalid
    */
-  400: Error;
+  400: ErrorBody;
 };
 
 export type ListReorgsError = ListReorgsErrors[keyof ListReorgsErrors];
@@ -977,27 +940,27 @@ export type CreateRelayErrors = {
   /**
    * The body is not JSON, or a field is invalid
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * The body is over 16 KB
    */
-  413: Error;
+  413: ErrorBody;
   /**
    * The content type is not application/json
    */
-  415: Error;
+  415: ErrorBody;
   /**
    * Too many requests from this address
    */
-  429: Error;
+  429: ErrorBody;
   /**
    * Internal server error
    */
-  500: Error;
+  500: ErrorBody;
   /**
    * Too many open jobs; see Retry-After
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type CreateRelayError = CreateRelayErrors[keyof CreateRelayErrors];
@@ -1033,19 +996,19 @@ export type GetRelayErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Too many requests from this address
    */
-  429: Error;
+  429: ErrorBody;
   /**
    * Internal server error
    */
-  500: Error;
+  500: ErrorBody;
 };
 
 export type GetRelayError = GetRelayErrors[keyof GetRelayErrors];
@@ -1077,19 +1040,19 @@ export type GetRelayTransfersErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Too many requests from this address
    */
-  429: Error;
+  429: ErrorBody;
   /**
    * Internal server error
    */
-  500: Error;
+  500: ErrorBody;
 };
 
 export type GetRelayTransfersError = GetRelayTransfersErrors[keyof GetRelayTransfersErrors];
@@ -1127,15 +1090,15 @@ export type StreamRelayEventsErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Too many open streams; see Retry-After
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type StreamRelayEventsError = StreamRelayEventsErrors[keyof StreamRelayEventsErrors];
@@ -1174,11 +1137,11 @@ export type GetQuoteErrors = {
   /**
    * A field is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Iris or the Ethereum node is unavailable; see Retry-After
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type GetQuoteError = GetQuoteErrors[keyof GetQuoteErrors];
@@ -1230,15 +1193,15 @@ export type GetHyperlaneMessageErrors = {
   /**
    * The id is invalid
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The index is busy
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type GetHyperlaneMessageError = GetHyperlaneMessageErrors[keyof GetHyperlaneMessageErrors];
@@ -1288,7 +1251,7 @@ export type ListInteropMessagesErrors = {
   /**
    * A parameter is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
 };
 
 export type ListInteropMessagesError = ListInteropMessagesErrors[keyof ListInteropMessagesErrors];
@@ -1315,11 +1278,11 @@ export type GetInteropMessageErrors = {
   /**
    * A parameter is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
 };
 
 export type GetInteropMessageError = GetInteropMessageErrors[keyof GetInteropMessageErrors];
@@ -1346,15 +1309,15 @@ export type ListGasTanksOfMessageErrors = {
   /**
    * A parameter is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * A chain's node is unavailable
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type ListGasTanksOfMessageError = ListGasTanksOfMessageErrors[keyof ListGasTanksOfMessageErrors];
@@ -1382,15 +1345,15 @@ export type GetGasTankErrors = {
   /**
    * A parameter is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * The chain has no gas tank
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The chain's node is unavailable
    */
-  503: Error;
+  503: ErrorBody;
 };
 
 export type GetGasTankError = GetGasTankErrors[keyof GetGasTankErrors];
@@ -1415,7 +1378,7 @@ export type GetOverviewErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type GetOverviewError = GetOverviewErrors[keyof GetOverviewErrors];
@@ -1424,7 +1387,7 @@ export type GetOverviewResponses = {
   /**
    * The overview
    */
-  200: Overview;
+  200: JobOverview;
 };
 
 export type GetOverviewResponse = GetOverviewResponses[keyof GetOverviewResponses];
@@ -1469,11 +1432,11 @@ export type SearchJobsErrors = {
   /**
    * A field is invalid; the error names it
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type SearchJobsError = SearchJobsErrors[keyof SearchJobsErrors];
@@ -1505,15 +1468,15 @@ export type GetJobTimelineErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
 };
 
 export type GetJobTimelineError = GetJobTimelineErrors[keyof GetJobTimelineErrors];
@@ -1545,19 +1508,19 @@ export type RetryJobErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The job's state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type RetryJobError = RetryJobErrors[keyof RetryJobErrors];
@@ -1593,19 +1556,19 @@ export type ReleaseJobErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The job's state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type ReleaseJobError = ReleaseJobErrors[keyof ReleaseJobErrors];
@@ -1637,19 +1600,19 @@ export type CancelJobErrors = {
   /**
    * Invalid sourceDomain
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Job not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The job's state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type CancelJobError = CancelJobErrors[keyof CancelJobErrors];
@@ -1679,7 +1642,7 @@ export type GetWalletsErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type GetWalletsError = GetWalletsErrors[keyof GetWalletsErrors];
@@ -1709,7 +1672,7 @@ export type PauseSendingErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type PauseSendingError = PauseSendingErrors[keyof PauseSendingErrors];
@@ -1739,7 +1702,7 @@ export type ResumeSendingErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type ResumeSendingError = ResumeSendingErrors[keyof ResumeSendingErrors];
@@ -1771,11 +1734,11 @@ export type DrainWalletErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Wallet not found
    */
-  404: Error;
+  404: ErrorBody;
 };
 
 export type DrainWalletError = DrainWalletErrors[keyof DrainWalletErrors];
@@ -1807,11 +1770,11 @@ export type ResumeWalletErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Wallet not found
    */
-  404: Error;
+  404: ErrorBody;
 };
 
 export type ResumeWalletError = ResumeWalletErrors[keyof ResumeWalletErrors];
@@ -1841,11 +1804,11 @@ export type SetFeeCapErrors = {
   /**
    * The cap is invalid
    */
-  400: Error;
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type SetFeeCapError = SetFeeCapErrors[keyof SetFeeCapErrors];
@@ -1872,15 +1835,15 @@ export type RewindChainErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Chain not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * The chain is not halted, or the block is too high
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type RewindChainError = RewindChainErrors[keyof RewindChainErrors];
@@ -1905,7 +1868,7 @@ export type GetInteropOverviewErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type GetInteropOverviewError = GetInteropOverviewErrors[keyof GetInteropOverviewErrors];
@@ -1932,15 +1895,15 @@ export type RetryInteropMessageErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Its state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type RetryInteropMessageError = RetryInteropMessageErrors[keyof RetryInteropMessageErrors];
@@ -1967,15 +1930,15 @@ export type CancelInteropMessageErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Its state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type CancelInteropMessageError = CancelInteropMessageErrors[keyof CancelInteropMessageErrors];
@@ -2002,15 +1965,15 @@ export type RetryInteropRefundErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
   /**
    * Message not found
    */
-  404: Error;
+  404: ErrorBody;
   /**
    * Its state does not allow it
    */
-  409: Error;
+  409: ErrorBody;
 };
 
 export type RetryInteropRefundError = RetryInteropRefundErrors[keyof RetryInteropRefundErrors];
@@ -2038,7 +2001,7 @@ export type ListAdminActionsErrors = {
   /**
    * A missing or wrong token
    */
-  401: Error;
+  401: ErrorBody;
 };
 
 export type ListAdminActionsError = ListAdminActionsErrors[keyof ListAdminActionsErrors];

@@ -23,7 +23,11 @@ export function senderMetrics(meter: Meter, chainId: number) {
     'Gas paid for mined transactions, reverts and no-ops included',
     labels,
   );
-  const reorgs = meter.counter('xrelay_reorgs_total', 'Blocks that held a nonce of ours and were reorged out', labels);
+  const reorgs = meter.counter(
+    'xrelay_sender_reorgs_total',
+    'Blocks that held a nonce of ours and were reorged out',
+    labels,
+  );
   return {
     broadcast: (result: (typeof SEND_RESULTS)[number]) => broadcasts({ ...chain, result }),
     replaced: (kind: 'bump' | 'cancel' | 'fill') => replacements({ ...chain, kind }),

@@ -8,7 +8,7 @@ import { printable } from '../../domain/text.js';
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
-const errorBody = z.object({ error: z.string().describe('The cause') }).meta({ id: 'Error' });
+const errorBody = z.object({ error: z.string().describe('The cause') }).meta({ id: 'ErrorBody' });
 
 export const ApiError = (status: number, description: string) =>
   ApiResponse({ status, description, standardSchema: errorBody });

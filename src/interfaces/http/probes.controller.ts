@@ -1,10 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Controller, Get, Res, ServiceUnavailableException } from '@nestjs/common';
-import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { HealthCheck, HealthCheckService, HealthIndicatorService, type HealthCheckResult } from '@nestjs/terminus';
 import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
 
 const DATABASE_DEADLINE_MS = 2000;
+
+const checks = z.record(z.string(), z.object({ status: z.enum(['up', 'down']), message: z.string().optional() }));
+/** Ours and not Terminus's, whose schema names would become public interface. */
+const probe = z
+  .object({ status: z.enum(['ok', 'error', 'shutting_down']), info: checks, error: checks, details: checks })
+  .meta({ id: 'Probe' });
 
 /** What readiness rests on. Never the node or Iris: their outage must not take the API away. */
 export abstract class Readiness {
@@ -22,15 +29,18 @@ export class ProbesController {
   ) {}
 
   @Get('live')
-  @HealthCheck()
+  @HealthCheck({ swaggerDocumentation: false })
   @ApiOperation({ summary: 'Liveness: checks nothing outside the process' })
+  @ApiResponse({ status: 200, description: 'The process answers', standardSchema: probe })
   getLiveness(): Promise<HealthCheckResult> {
     return this.health.check([]);
   }
 
   @Get('ready')
-  @HealthCheck()
+  @HealthCheck({ swaggerDocumentation: false })
   @ApiOperation({ summary: 'Readiness: the database answers, its schema is current, and the service is not draining' })
+  @ApiResponse({ status: 200, description: 'Ready', standardSchema: probe })
+  @ApiResponse({ status: 503, description: 'Not ready; `details` says why', standardSchema: probe })
   async getReadiness(@Res({ passthrough: true }) reply: FastifyReply): Promise<unknown> {
     const service = this.indicators.check('service');
     try {

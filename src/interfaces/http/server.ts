@@ -48,7 +48,7 @@ export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyA
 }
 
 export async function configureHttp(app: NestFastifyApplication, options: ApiOptions, log: Logger): Promise<void> {
-  app.enableCors({ origin: '*', exposedHeaders: ['Retry-After'] });
+  app.enableCors({ origin: '*', exposedHeaders: ['Retry-After'], strictPreflight: false });
   if (options.requestsPerSecond > 0) {
     const isOperator = operatorCheck(options.adminToken);
     await app.register(rateLimit, {

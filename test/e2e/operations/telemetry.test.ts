@@ -105,7 +105,7 @@ describe('metrics and probes', () => {
       });
     expect((await scrape(api.url))['xrelay_oldest_wait_seconds{reason="below_minimum"}']).toBeGreaterThan(0);
     await world.ethereum.reorg(1);
-    await expect.poll(() => scrape(api.url)).toMatchObject({ 'xrelay_reorgs_total{chain_id="1"}': 1 });
+    await expect.poll(() => scrape(api.url)).toMatchObject({ 'xrelay_sender_reorgs_total{chain_id="1"}': 1 });
   });
 
   test('stay up without the node and Iris, and say which part is down', async () => {

@@ -70,10 +70,13 @@ export class PgJobIndex implements JobIndex {
       `percentile_cont(${share}) WITHIN GROUP (ORDER BY extract(epoch FROM t.confirmed_at - t.attested_at))`;
     return rows(
       this.db,
-      `SELECT ${epochMs('minute')}::float8 AS at, a.*
-       FROM generate_series(date_trunc('minute', $1::timestamptz), date_trunc('minute', $2::timestamptz), '1 minute') minute,
-       LATERAL (SELECT count(*)::integer AS confirmed, ${percentile(0.5)} AS "medianSeconds", ${percentile(0.95)} AS "p95Seconds"
-         FROM cctp_transfer t WHERE t.confirmed_at >= minute AND t.confirmed_at < minute + '1 minute') a ORDER BY minute`,
+      `SELECT ${epochMs('minute')}::float8 AS at, coalesce(confirmed, 0) AS confirmed, "medianSeconds", "p95Seconds"
+       FROM generate_series(date_trunc('minute', $1::timestamptz), date_trunc('minute', $2::timestamptz), '1 minute') minute
+       LEFT JOIN (
+         SELECT date_trunc('minute', t.confirmed_at) AS minute, count(*)::integer AS confirmed,
+           ${percentile(0.5)} AS "medianSeconds", ${percentile(0.95)} AS "p95Seconds"
+         FROM cctp_transfer t WHERE t.confirmed_at >= date_trunc('minute', $1::timestamptz) GROUP BY 1
+       ) a USING (minute) ORDER BY minute`,
       [toDate(now - (minutes - 1) * 60_000), toDate(now)],
     );
   }

@@ -51,7 +51,7 @@ export const attempt = z
     final: z.boolean(),
     gasPaidWei: units.nullable(),
   })
-  .meta({ id: 'Attempt' });
+  .meta({ id: 'TransferAttempt' });
 
 const tried = z
   .object({
@@ -59,7 +59,7 @@ const tried = z
     problem: z.string().nullable().describe('Why it did not settle the transfer. It can be outside text'),
     attempts: z.array(attempt),
   })
-  .meta({ id: 'Try' });
+  .meta({ id: 'TransferTry' });
 
 export const transferStory = z
   .object({
@@ -117,4 +117,4 @@ export const overview = z
       .describe('The last 60 minutes: transfers confirmed, and their time from attestation to confirmation'),
     webhookBacklog: z.int(),
   })
-  .meta({ id: 'Overview' });
+  .meta({ id: 'JobOverview' });

@@ -27,7 +27,9 @@ export const messageQuery = z.object({
   ...paging,
 });
 
-const waiting = z.object({ code: waitCode, detail: z.string().nullable(), since: time }).meta({ id: 'InteropWaiting' });
+const waiting = z
+  .object({ code: waitCode, detail: z.string().nullable(), since: time })
+  .meta({ id: 'InteropWaitingFor' });
 
 const emission = z
   .object({
