@@ -18,11 +18,10 @@ if (![FINISHED, OPEN].every((jobs) => jobs % 1000 === 0 && jobs >= 1000 && jobs 
 
 /** By title, the milliseconds measured on each of the two deployments. */
 const costs = new Map();
-const record = (title, side, ms) =>
-  costs
-    .set(title, costs.get(title) ?? [[], []])
-    .get(title)
-    [side].push(ms);
+function record(title, side, ms) {
+  if (!costs.has(title)) costs.set(title, [[], []]);
+  costs.get(title)[side].push(ms);
+}
 
 async function start({ lanes, known }) {
   await lanes.start({ ATTESTATION_TIMEOUT_MS: '86400000', RETENTION_DAYS: '3650' });

@@ -3,7 +3,8 @@ import { payloadOf } from '../../../src/domain/interop/protocol.js';
 import { reconcile } from '../../../src/domain/interop/reconcile.js';
 import { messengerAbi } from '../../support/interop-contracts.js';
 
-export const [OURS, THEIRS, PROVIDER] = [1, 2, 3].map((n) => toBeHex(n, 20));
+export const [OURS, THEIRS] = [1, 2].map((n) => toBeHex(n, 20));
+const PROVIDER = toBeHex(3, 20);
 export const HASH = toBeHex(0xaa, 32);
 export const NOW = 1_000_000;
 export const AROUND = { chainIds: [901, 902], relayWallets: [OURS], now: NOW };

@@ -6,7 +6,10 @@ import { toPage } from '../page.js';
 import { epochMs, rows, toDate } from '../sql.js';
 import { JobEntity } from './entities.js';
 
-/** `jobWaiting` and `transferWaiting`, for all open jobs at once. With $1 the chain, $2 the router and $3 the time. */
+/**
+ * `jobWaiting` and `transferWaiting`, for all open jobs at once. With $1 the chain, $2 the router and $3 the time.
+ * The OFFSET keeps the planner from reading the link of every finished job.
+ */
 const WAITS = `(
   SELECT j.id AS job_id,
     CASE WHEN (j.chain_id, j.router) <> ($1, $2) THEN 'other_router' WHEN c.since IS NOT NULL THEN 'iris_unavailable'
@@ -18,7 +21,8 @@ const WAITS = `(
     CASE WHEN (t.chain_id, t.router) <> ($1, $2) THEN 'other_router'
       ELSE coalesce(t.waiting_for->>'code', CASE t.status WHEN 'attested' THEN 'queue' ELSE 'mining' END) END,
     coalesce((t.waiting_for->>'since')::bigint, ${epochMs(`CASE t.status WHEN 'attested' THEN t.attested_at ELSE t.submitted_at END`)})
-  FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id WHERE t.status IN ('attested', 'submitted')
+  FROM cctp_transfer t, LATERAL (SELECT job_id FROM cctp_job_transfer WHERE transfer_id = t.id OFFSET 0) l
+  WHERE t.status IN ('attested', 'submitted')
 ) w`;
 
 /** With $4 the cursor, $5 the status and $6 the wait. */
