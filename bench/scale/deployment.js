@@ -7,6 +7,7 @@ import { until } from '../relay/stage.js';
 import { fillHistory } from './history.js';
 
 const POSTS_AT_ONCE = 20;
+const DAY_MS = 86_400_000;
 
 export async function deploy(stage, finished, open) {
   const database = await startDatabase((stop) => stage.keep({ stop }));
@@ -24,7 +25,7 @@ export async function deploy(stage, finished, open) {
   await lanes.service.stop();
   await fillHistory(database, lanes.world, finished);
 
-  await lanes.start({ IRIS_RATE_LIMIT_PER_SECOND: '1000', ATTESTATION_TIMEOUT_MS: '86400000' });
+  await lanes.start({ IRIS_RATE_LIMIT_PER_SECOND: '1000', ATTESTATION_TIMEOUT_MS: String(DAY_MS) });
   for (const post of [() => lanes.burn({ amount: MIN_AMOUNT - 1n }), postJunk]) {
     for (let posted = 0; posted < open / 2; posted += POSTS_AT_ONCE)
       await Promise.all(Array.from({ length: POSTS_AT_ONCE }, post));
@@ -37,6 +38,10 @@ export async function deploy(stage, finished, open) {
     900_000,
   );
   await lanes.service.stop();
+  // A hold is looked at less often as it ages, so both deployments' must be equally old.
+  await database.query(
+    `UPDATE cctp_transfer SET waiting_for = waiting_for || '{"since": ${Date.now() - DAY_MS}}' WHERE status = 'attested'`,
+  );
   await database.query('VACUUM ANALYZE');
   await database.query('CHECKPOINT');
 

@@ -8,9 +8,11 @@ import { requestsTo } from './requests.js';
 
 const [FINISHED = 100_000, OPEN = 10_000] = process.argv.slice(2).map(Number);
 const MAX_GROWTH = 1.5;
-const ROUTE_ROUNDS = 41;
-/** Together five minutes, as the pruning loops pass once a minute. */
-const [LOOP_ROUNDS, ROUND_SECONDS] = [30, 10];
+const ROUTE_ROUNDS = 31;
+/** For the loops that the last request woke. It also makes a round outlast the service's caches. */
+const REST_MS = 20;
+/** Together four minutes, as the pruning loops pass once a minute. */
+const [LOOP_ROUNDS, ROUND_SECONDS] = [60, 4];
 if (![FINISHED, OPEN].every((jobs) => jobs % 1000 === 0 && jobs >= 1000 && jobs <= 1_000_000)) {
   console.error('Expected the finished and the open jobs, each in whole thousands up to a million');
   process.exit(1);
@@ -23,12 +25,14 @@ function record(title, side, ms) {
   costs.get(title)[side].push(ms);
 }
 
-async function start({ lanes, known }) {
+async function start({ lanes, database, known }) {
   await lanes.start({ ATTESTATION_TIMEOUT_MS: '86400000', RETENTION_DAYS: '3650' });
   known.dispatched = await lanes.dispatch();
   known.sent = await lanes.send();
   const relayed = async () => (await lanes.request(`/interop/messages/${known.sent}`, { expected: [200, 404] })).status;
   await until(async () => (await relayed()) === 'relayed', 'an interop relay');
+  const due = 'SELECT FROM cctp_transfer WHERE due_at < now() LIMIT 1';
+  await until(async () => (await database.query(due)).length === 0, 'the look that a start takes at each hold');
 }
 
 /** The two take turns, so that whatever disturbs the machine disturbs both. */
@@ -37,6 +41,7 @@ async function timeRoutes(deployments) {
     const requests = deployments.map(requestsTo);
     for (const title of Object.keys(requests[0])) {
       for (const side of round % 2 ? [0, 1] : [1, 0]) {
+        await sleep(REST_MS);
         const startedAt = performance.now();
         await deployments[side].lanes.request(...requests[side][title]);
         record(title, side, performance.now() - startedAt);
@@ -68,9 +73,10 @@ async function timeLoops(deployments, signal) {
 
 function report(deployments) {
   const sizes = deployments.map(({ finished }) => finished.toLocaleString('en'));
-  console.log(`| Median ms | ${sizes.join(' | ')} | Ratio |\n| --- | ---: | ---: | ---: |`);
+  console.log(`| Milliseconds | ${sizes.join(' | ')} | Ratio |\n| --- | ---: | ---: | ---: |`);
   for (const [title, sides] of costs) {
-    const [small, large] = sides.map((values) => percentile(values, 0.5) ?? NaN);
+    // Waiting for a core only ever adds time, so a low quantile is the steadiest.
+    const [small, large] = sides.map((values) => percentile(values, 0.25) ?? NaN);
     const holds = large / small <= MAX_GROWTH;
     const ratio = `${(large / small).toFixed(2)}${holds ? '' : `, over ${MAX_GROWTH}`}`;
     console.log(`| ${title} | ${small.toFixed(1)} | ${large.toFixed(1)} | ${ratio} |`);

@@ -1,5 +1,8 @@
 import { forwardMigration } from './forward-migration.js';
 
+/** Long histories, of which the loops read only the few open rows. */
+const QUEUES = ['cctp_job', 'cctp_job_event', 'cctp_transfer', 'sender_intent', 'sender_slot'];
+
 const sql = `
   -- The finished jobs of a status are the sum of its rows. A writer takes a row that nobody holds, or adds one,
   -- so none waits for another.
@@ -47,6 +50,10 @@ const sql = `
   -- In the order of a search, which would otherwise walk past the finished jobs.
   DROP INDEX cctp_job_open;
   CREATE INDEX cctp_job_open ON cctp_job (status, id) WHERE status NOT IN ('confirmed', 'failed');
+
+  -- By default dead rows clog the open ones' indexes until they are a fifth of the history, and a table's mere size
+  -- makes the planner start workers.
+  ${QUEUES.map((table) => `ALTER TABLE ${table} SET (autovacuum_vacuum_scale_factor = 0.02, parallel_workers = 0);`).join('\n')}
 `;
 
 export const jobTally = forwardMigration(9, 'JobTally', sql);
