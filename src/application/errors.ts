@@ -29,6 +29,9 @@ export class TryLater extends Error {
   }
 }
 
+/** Node's or PostgreSQL's code for an error, or the empty string. */
+export const codeOf = (error: unknown): string => (error instanceof Error && 'code' in error ? String(error.code) : '');
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);

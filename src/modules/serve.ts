@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
@@ -39,15 +40,17 @@ export async function serve(): Promise<number> {
     log.fatal(`Fatal error: ${error instanceof Error ? (error.stack ?? error.message) : String(error)}`);
     process.exit(1);
   });
-  const signalled = new Promise<number>((resolve) => {
-    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve(0));
-  });
+  const stop = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stop.abort());
+  const signalled = once(stop.signal, 'abort').then(() => 0);
   for (const warning of config.warnings) log.warn(warning);
 
   const tracing = await startTracing(environment, VERSION);
   let platform: Platform | undefined;
   try {
-    const started = Platform.open(config, log).then((opened) => start((platform = opened), tracing !== null));
+    const started = Platform.open(config, log).then((opened) =>
+      start((platform = opened), tracing !== null, stop.signal),
+    );
     const lost = started.then(async () => {
       await platform?.lost;
       log.fatal('The private PostgreSQL has stopped');
@@ -67,9 +70,10 @@ export async function serve(): Promise<number> {
   }
 }
 
-async function start(platform: Platform, traced: boolean): Promise<NestFastifyApplication> {
+async function start(platform: Platform, traced: boolean, stop: AbortSignal): Promise<NestFastifyApplication> {
   const { host, port, opsPort } = platform.config.api;
   const app = await createApplication(platform, { traced });
+  if (stop.aborted) return app;
   platform.database.startServing();
   await app.listen(port, host).catch((error: unknown) => {
     throw new Misconfigured(`Cannot listen on API_HOST and API_PORT: ${messageOf(error)}`);

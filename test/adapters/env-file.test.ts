@@ -49,6 +49,7 @@ describe('.env as people save it', () => {
     ['every line twice', CLEAN + CLEAN],
     ['each value after an empty one', eachLine('$1=') + CLEAN],
     ["another program's value of several lines", `PEM="one\n\n  two==\nthree"\n${CLEAN}`],
+    ["another program's JSON", `JSON='{\n "a": "b"\n}'\n${CLEAN}`],
     ['131072 bytes', CLEAN.padEnd(131_072, '\n')],
   ])('reads the same with %s', async (_what, content) => {
     expect(await load(content)).toEqual(await load(CLEAN));
@@ -67,6 +68,12 @@ describe('.env as people save it', () => {
     ['LOG_LEVEL=warn', KEY, '.env:6: expected NAME=value'],
     ['IS_TESTNET=true', 'NOTE="mine\nIS_TESTNET=true\nSIZE=5"', '.env:1: IS_TESTNET is inside this value'],
     [`${RPC}\n`, `${RPC}API_PORT=80\n`, '.env:7: API_PORT is inside this value'],
+    ['IS_TESTNET=true', 'NOTE=IS_TESTNET=true', '.env:1: IS_TESTNET is inside this value'],
+    ['LOG_LEVEL=warn', 'ADMIN_TOKEN=$TOKEN', 'an unexpanded variable'],
+    ['LOG_LEVEL=warn', 'ADMIN_TOKEN=#TODO', 'no # first'],
+    ['LOG_LEVEL=warn', 'DATA_DIR=$HOME/data', 'an unexpanded variable'],
+    ['LOG_LEVEL=warn', `DB_PATH=${KEY}`, 'DB_PATH: expected a path'],
+    ['hunter2', '$RPC_KEY', 'an unexpanded variable'],
     ['hunter2', '${RPC_KEY}', 'ETHEREUM_RPC_URL: expected an http(s) URL'],
     ...['1,000', '1.000', '1 000', '1_000', '1e3'].map((amount) => ['=1000', `=${amount}`, 'MIN_AMOUNT: expected']),
     [ROUTERS.forwarded, ROUTERS.forwarded.replace('AB', 'aB'), 'with a right checksum'],
@@ -102,6 +109,10 @@ describe('the real environment', () => {
   it.each([
     ['empty values, as Compose and Helm pass them', { IS_TESTNET: '', API_PORT: '', ETHEREUM_RPC_URL_FILE: '' }],
     ['quotes, as docker run --env-file leaves them', { IS_TESTNET: '"true"', MIN_AMOUNT: "'1000'" }],
+    [
+      'a Kubernetes service called xrelay-ops',
+      { XRELAY_OPS_PORT: 'tcp://10.0.0.1:80', XRELAY_OPS_SERVICE_HOST: '10.0.0.1' },
+    ],
     ['a Kubernetes service called api', { API_PORT: 'tcp://10.0.0.1:80', API_SERVICE_HOST: '10.0.0.1' }],
   ])('changes nothing with %s', async (_what, real) => {
     expect(await load(CLEAN, real)).toEqual(await load(CLEAN));
@@ -112,6 +123,7 @@ describe('the real environment', () => {
   });
 
   it.each([
+    ['XRELAY_DATABASE_URL', 'DATABASE_URL'],
     ...['IS_TESNET', 'is_testnet', 'TESTNET', 'XRELAY_IS_TESTNET', 'export IS_TESTNET'].map((n) => [n, 'IS_TESTNET']),
     ['MIN_AMMOUNT', 'MIN_AMOUNT'],
     ['RELAYER_FEE', 'RELAY_FEE'],
@@ -127,7 +139,7 @@ describe('the real environment', () => {
   it("leaves other programs' variables alone", async () => {
     const names =
       `PORT HOST APP_PORT DB_PASS DB_HOST DATA_DIRS XDG_DATA_DIRS PGDATA NODE_ENV LOG_FORMAT LOGNAME CI_JOB_TOKEN
-      npm_config_loglevel KUBERNETES_PORT XRELAY_OPS_PORT POSTGRES_PASSWORD DATABASE_USER DATABASE_SSL DATABASE_DIR
+      npm_config_loglevel KUBERNETES_PORT POSTGRES_PASSWORD DATABASE_USER DATABASE_SSL DATABASE_DIR
       OTHER_DATABASE_URL ETHEREUM_RPC_URL_2 ETH_RPC_URL HTTPS_PROXY RUST_LOG CONFIG_SITE KCONFIG_FILE MAX_AMOUNT
       AWS_CONFIG_FILE CONFIG_FILES ADMIN_TOKENS_URL WEBHOOK_ID LOG_LEVEL_APP APM_HOST OPA_PORT ADB_PATH LD_PATH
       GLOG_LEVEL API_TIMEOUT_MS GRPC_TIMEOUT_MS MAX_ENTRIES RELAY_KEY ETH_RPC_1 ETH_WS_URL`.split(/\s+/);

@@ -9,8 +9,12 @@ const RESTRICTIONS = new Map(
     only: (was, is) => isAbsent(is) || was?.every((value) => is.includes(value)),
     pattern: (was, is) => isAbsent(is) || is === was,
     minimum: notRaised,
+    exclusiveMinimum: notRaised,
+    minItems: notRaised,
     minLength: notRaised,
     maximum: notLowered,
+    exclusiveMaximum: notLowered,
+    maxItems: notLowered,
     maxLength: notLowered,
   }),
 );

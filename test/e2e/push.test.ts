@@ -127,7 +127,8 @@ describe('webhooks', () => {
     const { world, api, service, start } = await startRig(receiver.env);
     receiver.answer = () => undefined;
     const burns = Array.from({ length: 20 }, () => world.fabricate());
-    await Promise.all(burns.map((burn) => api.relay(burn)));
+    await Promise.all(burns.map((burn) => api.post(burn)));
+    await expect.poll(() => api.counts()).toMatchObject({ confirmed: 20 });
     await expect.poll(() => receiver.attempts.length).toBeGreaterThan(0);
     await service.kill('SIGKILL');
 

@@ -17,6 +17,8 @@ const REQUIRED = {
   TRANSMITTER_ADDRESS: CONTRACTS.transmitter,
   ETHEREUM_RPC_URL: RPC,
   RELAYER_KMS_KEY_ID: 'alias/relayer',
+  // Or a developer's own xrelay.yaml would be read.
+  CONFIG_FILE: '/dev/null',
 };
 
 const line = fc.record({

@@ -25,7 +25,7 @@ export class FollowTip {
       const head = await source.head(this.disagreements > 0);
       if (head.hash === this.resting?.hash && clock.now() < this.resting.until) return null;
       const hasMore = await this.step(head).catch(async (error: unknown) => {
-        await progress.noteHead(head.number);
+        await progress.noteHead(head.number).catch(() => undefined);
         throw error;
       });
       this.disagreements = 0;

@@ -42,7 +42,9 @@ export function actOnTransfer(action: JobAction, transfer: Transfer, now: number
         ? { ...requeued(transfer, now), error: null, retries: 0, pausedSince: null }
         : transfer;
     case 'cancel':
-      return isOpen(transfer) ? { ...failed(transfer, CANCELLED, now), ethTxHash: null } : transfer;
+      return isOpen(transfer)
+        ? { ...failed(transfer, CANCELLED, now), ethTxHash: requeued(transfer, now).ethTxHash }
+        : transfer;
     case 'release':
       if (!isHeld(transfer)) return transfer;
       // Agreeing to pay for a transfer is not agreeing to let it fall back, nor the other way round.

@@ -13,7 +13,7 @@ export const NONCE_USED = 'Nonce already used';
 export const EXPIRED = 'Message expired and must be re-signed';
 
 /** These are known within a longer reason too, as a router may put its name before them. */
-const FINAL_WITHIN = [NONCE_USED, 'invalid destinationDomain', 'invalid destinationCaller', 'invalid mintRecipient'];
+const FINAL_WITHIN = ['invalid destinationDomain', 'invalid destinationCaller', 'invalid mintRecipient'];
 
 const FINAL = new Set([
   'message too short',
@@ -57,7 +57,7 @@ export function classifyRevert(reason: string | null): RevertMeaning {
   if (reason === null) return { kind: 'unexplained', reason };
   if (reason.includes('transfer settled')) return { kind: 'settled' };
   // The mint has happened and the router no longer holds the money.
-  if (reason === 'insufficient recovered') return { kind: 'final', reason: NONCE_USED };
+  if (reason === 'insufficient recovered' || reason.includes(NONCE_USED)) return { kind: 'final', reason: NONCE_USED };
   if (FINAL.has(reason) || FINAL_WITHIN.some((part) => reason.includes(part))) return { kind: 'final', reason };
   if (REATTEST.has(reason)) return { kind: 'reattest', reason };
   const code = WAIT.get(reason);

@@ -5,7 +5,7 @@ import { VARIABLE_NAMES } from './variables.js';
 /** Stands in for a `#` within a value. dotenv would cut the value there; shells and Compose do not. */
 const HASH = '\uE000';
 /** After an unclosed quote, or appended to a last line that had no line end. In a list or a query it is data. */
-const ASSIGNMENT = new RegExp(`[^_,?&=](${VARIABLE_NAMES.join('|')})[ \\t]*=`);
+const ASSIGNMENT = new RegExp(`(?<![_,?&])(${VARIABLE_NAMES.join('|')})[ \\t]*=`);
 
 /**
  * dotenv skips what it cannot read and lets the last of two lines win, and either would quietly change a variable.
@@ -24,7 +24,7 @@ export function parseEnvFile(text: string, path: string): Record<string, string>
 
   for (const [index, written] of lines.entries()) {
     const refuse = (why: string) => problems.push(`${path}:${index + 1}: ${why}`);
-    const isContinued = continued.has(written.replace(/["'`](\s*#.*)?$/, ''));
+    const isContinued = continued.has(written) || continued.has(written.replace(/["'`](\s*#.*)?$/, ''));
     if (written === '' || written.startsWith('#') || isContinued) continue;
     const [[name, value] = []] = Object.entries(parse(written));
     if (name === undefined || value === undefined) {

@@ -1,4 +1,4 @@
-import { messageOf } from '../../application/errors.js';
+import { codeOf, messageOf } from '../../application/errors.js';
 import { unquoted } from '../../domain/text.js';
 import { ConfigError } from './config-error.js';
 import { parseEnvFile } from './env-file.js';
@@ -59,6 +59,3 @@ const valueOf = (environment: Environment, name: string): string | undefined =>
 /** An empty value counts as unset, which is how Compose and Helm pass one. Quotes can be part of a password. */
 const tidied = (name: string, text: string): string | undefined =>
   (name.endsWith('_PASSWORD') ? text.trim() : unquoted(text)) || undefined;
-
-const codeOf = (error: unknown): string =>
-  error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';

@@ -27,10 +27,10 @@ const bare = (text: string): string => text.toUpperCase().replace(/[^A-Z\d]/g, '
 function resembles(name: string, known: string): boolean {
   // `docker run --env-file` leaves `export` in the name.
   const [typed, right] = [bare(name.replace(/^(export|set)\s+/i, '')), bare(known)];
-  if (isSwapped(typed, right)) return true;
+  if (isSwapped(typed, right) || typed === `XRELAY${right}`) return true;
   const edits = typed.startsWith(SHORT_WORD.exec(known)?.[0] ?? '') ? distance(typed, right) : Infinity;
   if (COMMONPLACE.test(known)) return edits <= 1;
-  return edits <= 2 || [`XRELAY${right}`, `${right}FILE`, bare(known.replace(UNIT, ''))].includes(typed);
+  return edits <= 2 || [`${right}FILE`, bare(known.replace(UNIT, ''))].includes(typed);
 }
 
 /** Two neighbouring letters, which is one slip of the hand and two edits. */

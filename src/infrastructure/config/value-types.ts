@@ -5,7 +5,7 @@ import { SOURCE_DOMAINS } from '../../domain/cctp/domains.js';
 import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
 
 /** No value is meant to hold these: what cannot be seen or decoded, a stray quote, a variable that nothing expanded. */
-const STRAY = /[\p{Cf}\uFFFD“”„]|^["'‘]|\$\{/u;
+const STRAY = /[\p{Cf}\uFFFD“”„]|^["'‘]|\$\{|(^|\/)\$[A-Z_][A-Z\d_]+($|\/)/u;
 
 /** `read` returns undefined for text that it cannot take; the error then says what was `expected`. `outline` is for editors. */
 function value<Value>(expected: string, read: (text: string) => Value | undefined, outline: z.GlobalMeta = {}) {
@@ -15,7 +15,9 @@ function value<Value>(expected: string, read: (text: string) => Value | undefine
     .transform((text, context) => {
       const isStray = STRAY.test(text);
       const result = isStray ? undefined : read(text);
-      const hint = isStray ? ' (it holds a stray quote, an invisible or undecodable character, or ${…})' : '';
+      const hint = isStray
+        ? ' (it holds a stray quote, an invisible or undecodable character, or an unexpanded variable)'
+        : '';
       if (result === undefined) context.addIssue(`expected ${expected}${hint}`);
       return result ?? z.NEVER;
     });
@@ -35,7 +37,8 @@ export const text = z.string();
 export const texts = value('a comma-separated list', list(String));
 
 // Between double quotes, the \n and \r of a Windows path have become line breaks.
-const readPath = (written: string) => (/^~|\p{Cc}/u.test(written) ? undefined : written);
+// A private key in a path's place would be logged with the failure to read it.
+const readPath = (written: string) => (/^~|\p{Cc}|^(0x)?[\da-f]{64}$/iu.test(written) ? undefined : written);
 const PATH_RULES = 'with no leading ~, and in single quotes or none if it has backslashes';
 export const path = value(`a path, ${PATH_RULES}`, readPath);
 export const paths = value(`paths separated by commas, each ${PATH_RULES}`, list(readPath));
@@ -52,7 +55,10 @@ export const cctpDomain = value(
   written('integer', '[0-9]+'),
 );
 
-export const token = value('printable ASCII with no spaces', (word) => (/^[!-~]+$/.test(word) ? word : undefined));
+// `ADMIN_TOKEN=#TODO` must not become the token.
+export const token = value('printable ASCII with no spaces, and no # first', (word) =>
+  /^(?!#)[!-~]+$/.test(word) ? word : undefined,
+);
 
 export const flag = value(
   'true or false',

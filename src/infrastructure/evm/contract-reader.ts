@@ -12,6 +12,9 @@ export function ethCall(
   return executed(rpc.call('eth_call', [call, block === undefined ? 'latest' : toQuantity(block)], bytes));
 }
 
+export const codeAt = (rpc: RpcPool, address: Address): Promise<Hex> =>
+  rpc.call('eth_getCode', [address, 'latest'], bytes);
+
 /** A getter's one word, or null if the contract has no such getter. */
 export async function readWord(
   rpc: RpcPool,

@@ -1,8 +1,7 @@
 import { examine, fail, ok, warn, type Finding } from '../../application/finding.js';
 import { checksummed, type Address } from '../../domain/hex.js';
-import { ethCall } from './contract-reader.js';
+import { codeAt, ethCall } from './contract-reader.js';
 import type { RpcPool } from './rpc-pool.js';
-import { bytes } from './rpc-schemas.js';
 
 /** A wrong address gives no error when it is followed, only an empty index. */
 export function diagnoseContracts(
@@ -11,7 +10,7 @@ export function diagnoseContracts(
   contracts: Record<string, Address | undefined>,
 ): Promise<Finding[]> {
   const check = async (role: string, address: Address) =>
-    (await rpc.call('eth_getCode', [address, 'latest'], bytes)) === '0x'
+    (await codeAt(rpc, address)) === '0x'
       ? fail(`${role} on ${chain}`, `${checksummed(address)} has no code`, 'Correct that address in xrelay.yaml.')
       : ok(`${role} on ${chain}`, checksummed(address));
   return examine(`Contracts on ${chain}`, 'Mend its endpoints first.', () =>

@@ -10,6 +10,7 @@ import type { Account } from '../../domain/sending/plan-wallet.js';
 import { bestSendResult, classifySendError, type SendResult } from '../../domain/sending/send-result.js';
 import { Ancestry } from './ancestry.js';
 import { CanonicalHashes, type Header } from './canonical-hashes.js';
+import { codeAt } from './contract-reader.js';
 import { NonceSearch } from './nonce-search.js';
 import { EndpointDown, executed, RpcRefusal, unlessRefused } from './rpc-error.js';
 import type { RpcPool } from './rpc-pool.js';
@@ -136,7 +137,7 @@ export class EvmChain implements Chain {
   private async isDelegated(address: Address): Promise<boolean> {
     const known = this.delegations.get(address);
     if (known && Date.now() - known.at < CODE_TRUSTED_MS) return known.delegated;
-    const delegated = (await this.rpc.call('eth_getCode', [address, 'latest'], bytes)) !== '0x';
+    const delegated = (await codeAt(this.rpc, address)) !== '0x';
     this.delegations.set(address, { delegated, at: Date.now() });
     return delegated;
   }

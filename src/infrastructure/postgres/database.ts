@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, MigrationExecutor, type EntityManager, type EntitySchema } from 'typeorm';
-import { messageOf, Misconfigured } from '../../application/errors.js';
+import { codeOf, messageOf, Misconfigured } from '../../application/errors.js';
 import type { Logger, Wakeups } from '../../application/runtime.js';
 import type { UnitOfWork } from '../../application/unit-of-work.js';
 import { MIGRATIONS } from './migrations/index.js';
@@ -175,8 +175,4 @@ export class Database {
     this.phase.now = 'closed';
     return this.source.destroy();
   }
-}
-
-export function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
 }

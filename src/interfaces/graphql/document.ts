@@ -5,17 +5,13 @@ import {
   parse,
   Source,
   TokenKind,
-  visit,
   type DocumentNode,
   type ExecutableDefinitionNode,
-  type FragmentDefinitionNode,
-  type OperationDefinitionNode,
   type SelectionSetNode,
 } from 'graphql';
 import { InvalidQuery } from '../../application/hyperlane/index-reader.js';
 import { atMost } from './limits.js';
-
-type Fragments = Map<string, FragmentDefinitionNode>;
+import { withoutUnusedVariables, type Fragments } from './unused-variables.js';
 
 const OPENING = [TokenKind.BRACE_L, TokenKind.BRACKET_L];
 const CLOSING = [TokenKind.BRACE_R, TokenKind.BRACKET_R];
@@ -87,20 +83,4 @@ function checkSelections(document: DocumentNode, fragments: Fragments): void {
     if (node.kind === Kind.FRAGMENT_DEFINITION && !reached.has(node))
       throw new InvalidQuery(`Fragment "${node.name.value}" is unused or defined twice`);
   }
-}
-
-/** The Explorer declares the same five variables whichever it uses, and GraphQL's own rules refuse that. */
-function withoutUnusedVariables(operation: OperationDefinitionNode, fragments: Fragments): OperationDefinitionNode {
-  const used = new Set<string>();
-  // A set's loop also visits what is added during it.
-  const parts = new Set<ExecutableDefinitionNode>([operation]);
-  for (const part of parts) {
-    visit(part, {
-      VariableDefinition: () => false,
-      Variable: ({ name }) => void used.add(name.value),
-      FragmentSpread: ({ name }) => void parts.add(fragments.get(name.value) ?? operation),
-    });
-  }
-  const variableDefinitions = operation.variableDefinitions?.filter(({ variable }) => used.has(variable.name.value));
-  return { ...operation, variableDefinitions: variableDefinitions ?? [] };
 }

@@ -9,6 +9,8 @@ export const CONNECTION_LIMITS = {
   maxHeaderSize: MAX_HEADER_BYTES,
   requestTimeout: REQUEST_TIMEOUT_MS,
   headersTimeout: REQUEST_TIMEOUT_MS,
+  // Longer than a load balancer keeps an idle connection.
+  keepAliveTimeout: 72_000,
   connectionsCheckingInterval: 1000,
 } satisfies ServerOptions;
 

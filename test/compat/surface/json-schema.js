@@ -1,5 +1,17 @@
 // JSON Schema as trees for `breaksIn`. A field's name follows a dot, so that it cannot be taken for a rule's.
 
+const BOUNDS = [
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'pattern',
+];
+
 function flatten(schema, document) {
   const { $ref, allOf = [], ...own } = schema;
   const target = $ref
@@ -26,19 +38,25 @@ function shapeOf(given, document, factsOf, isRequired) {
 /** What a caller may send: it may come to take more, and never less. */
 export function inputShape(schema, document, isRequired) {
   const factsOf = ({ type, nullable, default: fallback, enum: only, ...limits }, required) => {
-    const { minimum, maximum, minLength, maxLength, pattern } = limits;
     const types = [type ?? [], nullable ? 'null' : []].flat();
-    return { types, required, default: fallback, only, minimum, maximum, minLength, maxLength, pattern };
+    return {
+      types,
+      required,
+      default: fallback,
+      only,
+      ...Object.fromEntries(BOUNDS.map((name) => [name, limits[name]])),
+    };
   };
   return shapeOf(schema, document, factsOf, isRequired);
 }
 
 /** What a caller may rely on. An enumeration may gain values. */
 export function outputShape(schema, document) {
-  const factsOf = ({ type, format, nullable, enum: codes }, isRequired) => ({
+  const factsOf = ({ type, format, nullable, enum: codes, anyOf, oneOf }, isRequired) => ({
     type,
     format,
     codes: codes?.filter((code) => code !== null),
+    variantCount: (anyOf ?? oneOf)?.length,
     alwaysThere: isRequired || undefined,
     neverNull: !nullable || undefined,
   });

@@ -55,9 +55,12 @@ it.each(['transfer settled', 'Router: transfer settled'])('"%s" is no failure', 
   expect(classifyRevert(reason)).toEqual({ kind: 'settled' });
 });
 
-it('"insufficient recovered" fails as "Nonce already used"', () => {
-  expect(classifyRevert('insufficient recovered')).toEqual({ kind: 'final', reason: 'Nonce already used' });
-});
+it.each(['insufficient recovered', 'Transmitter: Nonce already used'])(
+  '"%s" fails as "Nonce already used"',
+  (reason) => {
+    expect(classifyRevert(reason)).toEqual({ kind: 'final', reason: 'Nonce already used' });
+  },
+);
 
 it.each([null, '', 'receive reverted', 'Transfer settled', 'hook: invalid fee', 'constructor'])(
   '%j is unexplained',

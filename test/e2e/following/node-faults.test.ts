@@ -246,7 +246,10 @@ describe('the follower, in history and then at the tip', () => {
   test('shows the lag while the node gives its head and no blocks', async () => {
     const chain = rig.sparse;
     await expectIndexed(rig, chain);
-    const fault = chain.proxy.inject({ method: ['eth_getLogs', 'eth_getBlockReceipts'], answer: refusal('not today') });
+    const fault = chain.proxy.inject({
+      method: ['eth_getLogs', 'eth_getBlockReceipts', 'eth_getTransactionReceipt'],
+      answer: refusal('not today'),
+    });
     await chain.dispatch(ELSEWHERE);
     await chain.anvil.mine(4);
     await expect.poll(() => statusOf(rig.api, chain)).toMatchObject({ lagBlocks: 5 });

@@ -115,8 +115,10 @@ describe('a stuck wallet', () => {
     const sent = await signedButUnmined();
     const [{ from, nonce }] = b.offersOf(sent);
     await a.proxy.down();
-    await b.anvil.mine();
-    await expect.poll(noOps).toContainEqual(expect.objectContaining({ from, nonce }));
+    // A bump may still go out on an earlier answer, and the no-op then needs another block.
+    await expect
+      .poll(() => b.anvil.mine().then(noOps), { interval: 300 })
+      .toContainEqual(expect.objectContaining({ from, nonce }));
     held.clear();
     await expect.poll(b.spent).toBe(spent + 1);
 

@@ -2,9 +2,8 @@ import { Misconfigured } from '../../../application/errors.js';
 import type { RouterVariant } from '../../../domain/cctp/forward-params.js';
 import { checksummed, wordToAddress, type Address } from '../../../domain/hex.js';
 import { revertReason } from '../abi.js';
-import { ethCall, readWord } from '../contract-reader.js';
+import { codeAt, ethCall, readWord } from '../contract-reader.js';
 import type { RpcPool } from '../rpc-pool.js';
-import { bytes } from '../rpc-schemas.js';
 import { encodeRelay, FORWARDED_TOPIC, ROUTER_ABIS } from './router-abi.js';
 
 /** The addresses are null for a router that has no getters. */
@@ -19,7 +18,7 @@ export async function detectRouter(rpc: RpcPool, address: Address): Promise<Rout
   const takes = async (variant: RouterVariant): Promise<boolean> => {
     const data = encodeRelay(variant, { message: '0x', attestation: '0x' }, 0n);
     const result = await ethCall(rpc, { to: address, data });
-    return !result.ok && revertReason(result.revertData) === 'message too short';
+    return !result.ok && (revertReason(result.revertData) ?? '').includes('message too short');
   };
   const linked = async (getter: string): Promise<Address | null> => {
     const word = await readWord(rpc, { address, abi: ROUTER_ABIS.forwarded }, getter);
@@ -27,7 +26,7 @@ export async function detectRouter(rpc: RpcPool, address: Address): Promise<Rout
   };
 
   const named = `ROUTER_ADDRESS ${checksummed(address)}`;
-  const code = await rpc.call('eth_getCode', [address, 'latest'], bytes);
+  const code = await codeAt(rpc, address);
   if (code === '0x') throw new Misconfigured(`${named} has no code on chain ${rpc.chainId}`);
   const [withFee, withoutFee, transmitter, xReserve] = await Promise.all([
     takes('relay-fee'),

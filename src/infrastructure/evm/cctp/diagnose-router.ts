@@ -1,9 +1,8 @@
 import { fail, ok, warn, type Finding } from '../../../application/finding.js';
 import type { RouterVariant } from '../../../domain/cctp/forward-params.js';
 import { checksummed, ZERO_WORD, type Address } from '../../../domain/hex.js';
-import { readWord } from '../contract-reader.js';
+import { codeAt, readWord } from '../contract-reader.js';
 import type { RpcPool } from '../rpc-pool.js';
-import { bytes } from '../rpc-schemas.js';
 import { detectRouter } from './detect-router.js';
 import { TRANSMITTER_ABI, XRESERVE_ABI } from './router-abi.js';
 
@@ -19,7 +18,7 @@ export async function diagnoseSettings(rpc: RpcPool, variant: RouterVariant, set
     const remedy = 'Limit spending with MIN_AMOUNT or DAILY_GAS_BUDGET_ETH.';
     findings.push(warn('RELAY_FEE', `the ${variant} router pays no fee, so it has no effect`, remedy));
   }
-  if ((await rpc.call('eth_getCode', [settings.tokenMessenger, 'latest'], bytes)) === '0x') {
+  if ((await codeAt(rpc, settings.tokenMessenger)) === '0x') {
     const text = `${checksummed(settings.tokenMessenger)} has no code, so real burns will fail`;
     findings.push(warn('TOKEN_MESSENGER_ADDRESS', text, 'Check it, and IS_TESTNET.'));
   }
@@ -40,7 +39,7 @@ export async function diagnoseRouter(
   }
 
   const pauseOf = async (subject: string, address: Address, abi: typeof XRESERVE_ABI, effect: string) => {
-    if ((await rpc.call('eth_getCode', [address, 'latest'], bytes)) === '0x') {
+    if ((await codeAt(rpc, address)) === '0x') {
       return fail(subject, `${checksummed(address)} has no code`, 'Check ROUTER_ADDRESS and TRANSMITTER_ADDRESS.');
     }
     const paused = ((await readWord(rpc, { address, abi }, 'paused')) ?? ZERO_WORD) !== ZERO_WORD;

@@ -2,6 +2,7 @@ import type { Router, SettlementSearch, Simulation } from '../../../application/
 import type { Logger } from '../../../application/runtime.js';
 import type { Chain } from '../../../application/sending/chain.js';
 import type { RouterVariant } from '../../../domain/cctp/forward-params.js';
+import { classifyRevert } from '../../../domain/cctp/reverts.js';
 import type { Attested, Transfer } from '../../../domain/cctp/transfer.js';
 import { checksummed, ZERO_WORD, type Address } from '../../../domain/hex.js';
 import type { Call, Log } from '../../../domain/sending/intent.js';
@@ -68,7 +69,7 @@ export class EvmRouter implements Router {
     // A router with no getter still has its replay guard.
     const data = encodeRelay(await this.variant(), transfer, 0n);
     const result = await ethCall(this.rpc, { from: caller, to: router, data }, block);
-    return !result.ok && revertReason(result.revertData) === 'transfer settled';
+    return !result.ok && classifyRevert(revertReason(result.revertData)).kind === 'settled';
   }
 
   async findSettlement(transfer: Pick<Transfer, 'id' | 'nonce'> & Attested): Promise<SettlementSearch> {

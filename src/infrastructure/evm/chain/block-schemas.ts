@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Inconsistent } from '../../../application/chain/block-source.js';
 import type { Header } from '../../../domain/chain/blocks.js';
 import { RpcRefusal } from '../rpc-error.js';
-import { bytes, count, quantity } from '../rpc-schemas.js';
+import { bytes, count, quantity, toQuantity } from '../rpc-schemas.js';
 
 const optional = quantity.nullish().transform((value) => value ?? null);
 
@@ -69,3 +69,9 @@ export function take<Value>(schema: z.ZodType<Value>, result: unknown, what: str
   if (!parsed.success) throw new Inconsistent(`the node gave a malformed ${what}`);
   return parsed.data;
 }
+
+/** With `full`, whole transactions instead of their hashes. */
+export const blockCall = (number: number, full = false) => ({
+  method: 'eth_getBlockByNumber',
+  params: [toQuantity(number), full],
+});

@@ -5,8 +5,7 @@ import { bloomTest } from '../../../domain/chain/bloom.js';
 import type { Finality } from '../../../domain/chain/finality.js';
 import { holesIn, numbersIn, type Range } from '../../../domain/chain/ranges.js';
 import type { RpcNode, RpcPool } from '../rpc-pool.js';
-import { toQuantity } from '../rpc-schemas.js';
-import { block, take } from './block-schemas.js';
+import { block, blockCall, take } from './block-schemas.js';
 import type { HeadFeed } from './head-feed.js';
 import { LogSearch, type Lead } from './log-search.js';
 import { isMissing, WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
@@ -60,10 +59,7 @@ export class EvmBlockSource implements BlockSource {
 
   async headers(range: Range): Promise<Header[]> {
     if (range.from > range.to) return [];
-    const calls = numbersIn(range).map((number) => ({
-      method: 'eth_getBlockByNumber',
-      params: [toQuantity(number), false],
-    }));
+    const calls = numbersIn(range).map((number) => blockCall(number));
     return this.rpc.onOne(async (node) => {
       const headers = (await node.batch(calls)).map((result) => take(block, result, 'block').header);
       if (headers[0]?.number !== range.from || !isLinked(headers))

@@ -4,7 +4,7 @@ import { matches, type LogFilter } from '../../../domain/chain/blocks.js';
 import { RpcRefusal, type RpcCall } from '../rpc-error.js';
 import type { RpcNode } from '../rpc-pool.js';
 import { bytes, toQuantity } from '../rpc-schemas.js';
-import { block, receipt, take, type Receipt } from './block-schemas.js';
+import { block, blockCall, receipt, take, type Receipt } from './block-schemas.js';
 import type { Lead } from './log-search.js';
 
 /** From this many transactions on, one call for the block is cheaper than one for each. */
@@ -60,7 +60,7 @@ async function ofWholeBlock(node: RpcNode, lead: Lead, answers: unknown[]): Prom
   if (answer instanceof RpcRefusal && answer.body.code === METHOD_NOT_FOUND) lacksBlockReceipts.add(node);
   if (!lead.whole) return node.batch([...lead.transactions].map(receiptCall));
 
-  const [listed] = await node.batch([{ method: 'eth_getBlockByNumber', params: [toQuantity(lead.number), false] }]);
+  const [listed] = await node.batch([blockCall(lead.number)]);
   const { header, transactions } = take(block, listed, 'block');
   if (header.hash !== lead.hash) throw new Inconsistent('a block came from another branch');
   const singly = await node.batch(take(z.array(bytes), transactions, 'block').map(receiptCall));

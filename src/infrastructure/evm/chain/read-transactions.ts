@@ -1,8 +1,7 @@
 import { Inconsistent } from '../../../application/chain/block-source.js';
 import type { ChainTransaction, Header, LogFilter } from '../../../domain/chain/blocks.js';
 import type { RpcNode } from '../rpc-pool.js';
-import { toQuantity } from '../rpc-schemas.js';
-import { block, take, transaction, type Receipt } from './block-schemas.js';
+import { block, blockCall, take, transaction, type Receipt } from './block-schemas.js';
 import type { Lead } from './log-search.js';
 import { isMissing, readReceipts, WHOLE_BLOCK_FROM, type Expected } from './read-receipts.js';
 
@@ -19,7 +18,7 @@ export async function readTransactions(
     const singly = whole
       ? []
       : receipts.map(({ transactionHash }) => ({ method: 'eth_getTransactionByHash', params: [transactionHash] }));
-    const calls = [blockCall(lead, whole), ...singly];
+    const calls = [blockCall(lead.number, whole), ...singly];
     return receipts.length > 0 ? { lead, receipts, whole, calls } : [];
   });
   const results = await node.batch(plans.flatMap(({ calls }) => calls));
@@ -28,7 +27,7 @@ export async function readTransactions(
     const [first, ...singles] = results.splice(0, calls.length);
     // An old transaction may be known only by its block.
     const isUnindexed = singles.some(isMissing);
-    const [answer] = isUnindexed ? await node.batch([blockCall(lead, true)]) : [first];
+    const [answer] = isUnindexed ? await node.batch([blockCall(lead.number, true)]) : [first];
     const { header, transactions } = take(block, answer, 'block');
     if (header.hash !== lead.hash) throw new Inconsistent('a block came from another branch than its logs');
     const byHash = new Map((whole || isUnindexed ? transactions : singles).map((body) => [hashOf(body), body]));
@@ -36,11 +35,6 @@ export async function readTransactions(
   }
   return found.flat();
 }
-
-const blockCall = ({ number }: Lead, full: boolean) => ({
-  method: 'eth_getBlockByNumber',
-  params: [toQuantity(number), full],
-});
 
 const hashOf = (body: unknown): string =>
   typeof body === 'object' && body !== null && 'hash' in body ? String(body.hash).toLowerCase() : '';

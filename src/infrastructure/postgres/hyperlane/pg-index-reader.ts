@@ -1,4 +1,4 @@
-import { TryLater } from '../../../application/errors.js';
+import { codeOf, TryLater } from '../../../application/errors.js';
 import {
   InvalidQuery,
   type IndexReader,
@@ -7,7 +7,7 @@ import {
   type Selection,
 } from '../../../application/hyperlane/index-reader.js';
 import type { Hex } from '../../../domain/hex.js';
-import { codeOf, type Database } from '../database.js';
+import type { Database } from '../database.js';
 import { rows } from '../sql.js';
 import { MESSAGE_RECORD } from './message-record-sql.js';
 import { selectSql } from './select-sql.js';

@@ -1,9 +1,10 @@
 import type { EntityManager } from 'typeorm';
+import { codeOf } from '../../../application/errors.js';
 import type { SlotStore, SpendingLimit } from '../../../application/sending/sender-store.js';
 import type { Address, Hex } from '../../../domain/hex.js';
 import type { WatchedBlock } from '../../../domain/sending/finality.js';
 import { costOf, isReleased, withAttempt, type Attempt, type Slot } from '../../../domain/sending/slot.js';
-import { codeOf, type Database } from '../database.js';
+import type { Database } from '../database.js';
 import { batch, rows, toDate } from '../sql.js';
 import { insertAttempts, selectSlots } from './slot-rows.js';
 
