@@ -4,8 +4,10 @@ import { ensureBuild } from './setup/build.js';
 import { ensureDependencies } from './setup/dependencies.js';
 import { ensurePostgres } from './setup/postgres.js';
 import { say } from './setup/shell.js';
+import { takeTurn } from './setup/turn.js';
 
 try {
+  await takeTurn();
   ensureDependencies();
   ensureBuild();
   await ensurePostgres();

@@ -94,6 +94,12 @@ describe('.env as people save it', () => {
     expect(await problemsOf(content)).toEqual([expect.stringContaining(cause)]);
   });
 
+  it('refuses a file that Notepad named .env.txt', async () => {
+    const path = join(await tempFolder(), '.env');
+    await writeFile(`${path}.txt`, CLEAN);
+    expect(() => readEnvironment({}, path)).toThrow('.env.txt is not read: rename it');
+  });
+
   it('keeps a # that has no space before it', async () => {
     expect((await load(`${CLEAN}ADMIN_TOKEN=abc#def # mine`)).api.adminToken).toBe('abc#def');
   });

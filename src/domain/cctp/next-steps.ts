@@ -36,6 +36,8 @@ export function nextStepAfter({ status, outcome, error, attestedAt }: JobSummary
   }
   if (error === ATTESTATION_TIMEOUT) return 'Check the hash and the source domain. Posting it again restarts it.';
   if (error === CANCELLED) return `An operator cancelled it. To undo that, ${RETRY}.`;
+  if (error?.endsWith('is not the TokenMessenger'))
+    return `If the burn is real, check IS_TESTNET and TOKEN_MESSENGER_ADDRESS, then ${RETRY}.`;
   if (attestedAt === null) return 'None here: the transaction holds no burn that this router can take.';
   return `The burn is still valid. Mend the cause, then ${RETRY}.`;
 }

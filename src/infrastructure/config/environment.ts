@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { codeOf, messageOf } from '../../application/errors.js';
 import { unquoted } from '../../domain/text.js';
 import { ConfigError } from './config-error.js';
@@ -17,6 +18,8 @@ export function readEnvironment(real: Environment, path = '.env'): Environment {
     text = readText(path, MAX_BYTES);
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw new ConfigError([`${path} cannot be read: ${messageOf(error)}`]);
+    // As Notepad saves it.
+    if (existsSync(`${path}.txt`)) throw new ConfigError([`${path}.txt is not read: rename it to ${path}`]);
   }
   const own = Object.fromEntries(Object.entries(real).filter(([name]) => !isServiceLink(real, name)));
   const file = Object.entries(parseEnvFile(text, path));
