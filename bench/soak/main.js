@@ -22,6 +22,15 @@ if (!(MINUTES >= 1 && MINUTES <= 1440)) {
   process.exit(1);
 }
 
+/** If anvil mines during a reorg, it ends up with missing blocks and with transactions that are on its chain twice. */
+async function reorg(chain) {
+  await chain.setAutomine(false);
+  await chain.mine();
+  await chain.reorg(3);
+  await chain.setAutomine(true);
+  await chain.mine();
+}
+
 /** About a second's work. */
 async function step(lanes, count, made) {
   const { request } = lanes;
@@ -42,7 +51,7 @@ async function step(lanes, count, made) {
     await request(`/interop/gas-tanks/901/${ACCOUNTS.user}`);
     made.messages += 1;
   }
-  if (count % 60 === 59) await lanes.world.ethereum.reorg(2);
+  if (count % 60 === 59) await reorg(lanes.world.ethereum);
 }
 
 async function soak(lanes, signal) {
@@ -66,6 +75,19 @@ async function soak(lanes, signal) {
   return { made, medians };
 }
 
+/** The service is asked first, as reading every block back is slow. */
+async function expectSettled({ request, world }, burns) {
+  try {
+    await until(async () => (await request('/health')).jobs.confirmed === burns, 'every burn to be confirmed');
+    await until(async () => (await world.audit.settlements()).length === burns, 'every burn to be settled');
+  } catch (error) {
+    const { jobs, waiting } = await request('/admin/overview');
+    const settled = (await world.audit.settlements()).length;
+    console.error({ burns, settled, jobs, waiting });
+    throw error;
+  }
+}
+
 const stage = new Stage();
 try {
   const database = await startDatabase((stop) => stage.keep({ stop }));
@@ -73,7 +95,7 @@ try {
   const lanes = await startAllLanes(stage, database.url, { ATTESTATION_TIMEOUT_MS: '5000' });
   const { made, medians } = await soak(lanes, stage.signal);
 
-  await until(async () => (await lanes.world.audit.settlements()).length === made.burns, 'every burn to be settled');
+  await expectSettled(lanes, made.burns);
   const claims = () => lanes.rollups[0].interop.events(tank, 'Claimed');
   await until(async () => (await claims()).length === made.messages, 'every refund');
   console.log(`On chain: all ${made.burns} burns are settled, and all ${made.messages} interop relays refunded`);
