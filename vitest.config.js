@@ -2,7 +2,18 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** Minutes of work on parts that seldom change. `npm run test:long` runs these, and `npm test` the rest. */
-const LONG = ['test/e2e/sqlite-import.test.ts', 'test/postgres/private-cluster.test.ts'];
+const LONG = [
+  'test/cli/doctor.test.ts',
+  'test/console/{access,chains,interop,wallets}.test.ts',
+  'test/deploy/prometheus.test.ts',
+  'test/e2e/following/restarts.test.ts',
+  'test/e2e/operations/rolling-restart.test.ts',
+  'test/e2e/sending/database.test.ts',
+  'test/e2e/sqlite-import.test.ts',
+  'test/layers.test.ts',
+  'test/postgres/private-cluster.test.ts',
+  'test/sdk/{backend,front-end,package}.test.ts',
+];
 const isLong = process.env.XRELAY_TESTS === 'long';
 
 const SLOW_FOLDERS = /\/test\/(e2e|simulation|console|sdk)\//;

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 40
     env:
       # Ubuntu's own chromium package is a snap. The runner comes with Chrome, PostgreSQL and conda.
       CHROMIUM_PATH: /usr/bin/google-chrome
@@ -30,6 +30,7 @@ jobs:
       # .ci/run never calls sudo, and installs the rest without it.
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends pgbouncer sqlite3
       - run: .ci/run
+      - run: npm run test:long
 
   install:
     runs-on: ubuntu-latest
