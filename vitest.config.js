@@ -3,15 +3,17 @@ import { BaseSequencer } from 'vitest/node';
 
 /** Minutes of work on parts that seldom change. `npm run test:long` runs these, and `npm test` the rest. */
 const LONG = [
-  'test/cli/doctor.test.ts',
-  'test/console/{access,chains,interop,wallets}.test.ts',
+  'test/cli/{doctor,report,status}.test.ts',
+  'test/console/{access,chains,interop,jobs,wallets}.test.ts',
   'test/deploy/prometheus.test.ts',
-  'test/e2e/following/restarts.test.ts',
-  'test/e2e/operations/rolling-restart.test.ts',
+  'test/e2e/{hyperlane,interop}/demo.test.ts',
+  'test/e2e/following/{node-faults,restarts}.test.ts',
+  'test/e2e/operations/{rolling-restart,telemetry}.test.ts',
   'test/e2e/sending/database.test.ts',
-  'test/e2e/sqlite-import.test.ts',
+  'test/e2e/{sqlite-import,start-and-stop}.test.ts',
   'test/layers.test.ts',
   'test/postgres/private-cluster.test.ts',
+  'test/scripts/interop-drips.test.ts',
   'test/sdk/{backend,front-end,package}.test.ts',
 ];
 const isLong = process.env.XRELAY_TESTS === 'long';

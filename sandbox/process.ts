@@ -1,6 +1,7 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, createServer, Socket } from 'node:net';
+import { type Server, createServer, Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 
 export interface Supervised {
@@ -45,10 +46,33 @@ function watchOver(pid: number): () => void {
   return () => shell.stdin.end('\n');
 }
 
+/** Below the range from which the system hands out ports, where another server could get it before its owner listens. */
+const PORTS = { first: 10_000, count: 10_000 };
+const RESERVED_MS = 120_000;
+
+/** Listening on a twin port for a while reserves it against other callers, in any process. */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  for (;;) {
+    const port = PORTS.first + randomInt(PORTS.count);
+    const twin = await listenOn(port + PORTS.count);
+    if (!twin) continue;
+    twin.unref();
+    setTimeout(() => twin.close(), RESERVED_MS).unref();
+    const probe = await listenOn(port);
+    if (!probe) continue;
+    await once(probe.close(), 'close');
+    return port;
+  }
+}
+
+/** Null if the port is taken. */
+async function listenOn(port: number): Promise<Server | null> {
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+    return server;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return null;
+    throw error;
+  }
 }
