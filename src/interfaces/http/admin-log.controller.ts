@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { AdminAction, AdminLog } from '../../application/admin-log.js';
 import { iso } from '../../application/iso.js';
 import { AdminController } from './operations.js';
-import { pageOf, paging, time } from './schemas.js';
+import { pageOf, paging, strictQuery, time } from './schemas.js';
 
 export const ADMIN_LOG = Symbol('AdminLog');
 
@@ -26,7 +26,7 @@ export const presentAction = ({ at, action, target, detail, from }: AdminAction)
   from,
 });
 
-const query = z.object(paging);
+const query = strictQuery(paging);
 
 @AdminController('actions')
 export class AdminLogController {

@@ -5,6 +5,15 @@ import { toHex } from '../../domain/hex.js';
 export const integerParameter = (integer: z.ZodType<number>) =>
   z.preprocess((text) => (typeof text === 'string' && /^\d+$/.test(text) ? Number(text) : text), integer);
 
+/** Refuses what it does not know: a misspelt `chainId` would otherwise pause every chain, and a filter match everything. */
+export const strictQuery = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `Unknown query parameter ${JSON.stringify(issue.keys[0]?.slice(0, 40))}: expected ${Object.keys(shape).join(', ')}`
+        : undefined,
+  });
+
 /** A named enum whose description lists each code's meaning. */
 export function documentedCodes<Code extends string>(id: string, meanings: Record<Code, string>) {
   const description = Object.entries<string>(meanings)

@@ -89,6 +89,10 @@ describe('jobs in /admin', () => {
         body: { error: expect.stringContaining(`Invalid ${field}`) },
       });
     }
+    expect(await admin.get('jobs?Status=failed')).toMatchObject({
+      status: 400,
+      body: { error: 'Unknown query parameter "Status": expected q, status, waitingFor, cursor, limit' },
+    });
     const { activity } = await admin.read('overview');
     expect([activity.length, activity.reduce((total, { confirmed }) => total + confirmed, 0)]).toEqual([60, 2]);
   });

@@ -14,6 +14,10 @@ describe('the sender in /admin', () => {
     await world.ethereum.setAutomine(false);
     await api.post(inFlight);
     await api.reaches(inFlight, 'submitted');
+    expect(await adminOf(api).post('pause?chainid=10')).toMatchObject({
+      status: 400,
+      body: { error: 'Unknown query parameter "chainid": expected chainId' },
+    });
     expect((await adminOf(api).post('pause')).body).toMatchObject({ paused: true, wallets: [{ inFlight: 1 }] });
     await service.stop();
 

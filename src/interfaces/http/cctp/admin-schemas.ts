@@ -4,12 +4,12 @@ import { JOB_STATUSES } from '../../../domain/cctp/job.js';
 import { JOB_ACTIONS } from '../../../domain/cctp/operator-actions.js';
 import { WAIT_CODES, type WaitCode } from '../../../domain/cctp/wait-codes.js';
 import { adminAction } from '../admin-log.controller.js';
-import { paging, time, units } from '../schemas.js';
+import { paging, strictQuery, time, units } from '../schemas.js';
 import { jobCounts, relayJob, transfer, waitCode, waitingFor } from './schemas.js';
 
 const INVALID_Q = 'Invalid q: expected at most 200 characters';
 
-export const searchQuery = z.object({
+export const searchQuery = strictQuery({
   q: z
     .string(INVALID_Q)
     .trim()

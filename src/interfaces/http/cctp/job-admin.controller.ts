@@ -7,7 +7,7 @@ import { ReadRelays } from '../../../application/cctp/read-relays.js';
 import type { JobAction } from '../../../domain/cctp/operator-actions.js';
 import { ApiError } from '../errors.js';
 import { AdminController } from '../operations.js';
-import { pageOf } from '../schemas.js';
+import { pageOf, strictQuery } from '../schemas.js';
 import { presentListing, presentOverview, presentTimeline } from './admin-presenters.js';
 import { jobListing, jobTimeline, overview, searchQuery } from './admin-schemas.js';
 import { ApiJobErrors, findJob, type JobQuery } from './find-job.js';
@@ -23,7 +23,9 @@ const AnswersWithTimeline = (summary: string) =>
 const ActsOnJob = (summary: string) =>
   applyDecorators(AnswersWithTimeline(summary), ApiError(409, "The job's state does not allow it"));
 
-const releaseQuery = jobQuery.extend({
+const oneJob = strictQuery(jobQuery.shape);
+const releaseQuery = strictQuery({
+  ...jobQuery.shape,
   fallBack: z
     .enum(['true', 'false'], 'Invalid fallBack: expected true or false')
     .optional()
@@ -56,13 +58,13 @@ export class JobAdminController {
 
   @Get('jobs/:txHash')
   @AnswersWithTimeline("A job's timeline, with its amounts, fees and every attempt")
-  async getJobTimeline(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery) {
+  async getJobTimeline(@Param('txHash') txHash: string, @Query({ schema: oneJob }) query: JobQuery) {
     return presentTimeline(await this.inspect.timeline(await findJob(this.relays, txHash, query)));
   }
 
   @Post('jobs/:txHash/retry')
   @ActsOnJob('Start a failed job again, with its retries restored')
-  retryJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+  retryJob(@Param('txHash') txHash: string, @Query({ schema: oneJob }) query: JobQuery, @Ip() from: string) {
     return this.act('retry', txHash, query, from);
   }
 
@@ -78,7 +80,7 @@ export class JobAdminController {
 
   @Post('jobs/:txHash/cancel')
   @ActsOnJob('Fail an unfinished job as `cancelled`. A transaction already sent may still win, and confirm it')
-  cancelJob(@Param('txHash') txHash: string, @Query({ schema: jobQuery }) query: JobQuery, @Ip() from: string) {
+  cancelJob(@Param('txHash') txHash: string, @Query({ schema: oneJob }) query: JobQuery, @Ip() from: string) {
     return this.act('cancel', txHash, query, from);
   }
 

@@ -5,7 +5,7 @@ import { ReadChains, type ChainStatus } from '../../../application/chain/read-ch
 import { iso } from '../../../application/iso.js';
 import { REORG_REASONS, stallOf } from '../../../domain/chain/cursor.js';
 import { ApiError } from '../errors.js';
-import { chainIdParameter, pageOf, paging, time } from '../schemas.js';
+import { chainIdParameter, pageOf, paging, strictQuery, time } from '../schemas.js';
 import { reorgFields } from './reorg-fields.js';
 
 const history = z
@@ -47,7 +47,7 @@ const reorg = z
   })
   .meta({ id: 'Reorg' });
 
-const reorgQuery = z.object({ chainId: chainIdParameter.optional(), ...paging });
+const reorgQuery = strictQuery({ chainId: chainIdParameter.optional(), ...paging });
 
 function present({ cursor, ...status }: ChainStatus): z.infer<typeof chain> {
   const stalled = cursor && stallOf(cursor, Date.now());

@@ -3,7 +3,7 @@ import { MESSAGE_ACTIONS } from '../../../application/interop/operate-messages.j
 import { ATTEMPT_RESULTS } from '../../../application/interop/stores.js';
 import { INTEROP_WAITS, MESSAGE_STATUSES } from '../../../domain/interop/message.js';
 import { REFUND_STATUSES } from '../../../domain/interop/refund.js';
-import { documentedCodes, hexParameter, integerParameter, paging, time, units } from '../schemas.js';
+import { documentedCodes, hexParameter, integerParameter, paging, strictQuery, time, units } from '../schemas.js';
 
 const status = documentedCodes('InteropStatus', MESSAGE_STATUSES);
 const waitCode = documentedCodes('InteropWaitCode', INTEROP_WAITS);
@@ -14,7 +14,7 @@ const chain = (name: string) => integerParameter(z.int(`Invalid ${name}: expecte
 
 export const messageHash = hexParameter('hash', 32);
 
-export const messageQuery = z.object({
+export const messageQuery = strictQuery({
   status: oneOf('status', status.options),
   waitingFor: oneOf('waitingFor', waitCode.options),
   refund: oneOf('refund', REFUND_STATUSES),

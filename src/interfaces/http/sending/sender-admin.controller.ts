@@ -8,7 +8,7 @@ import { decimal } from '../../../domain/bigint.js';
 import { checksummed, toHex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
 import { AdminController } from '../operations.js';
-import { chainIdParameter, time, units } from '../schemas.js';
+import { chainIdParameter, strictQuery, time, units } from '../schemas.js';
 
 const INVALID_CAP = 'Invalid maxFeePerGasGwei: expected a number above zero with at most 9 decimals, or null';
 
@@ -53,7 +53,7 @@ const senderStatus = z
   })
   .meta({ id: 'SenderStatus' });
 
-const onChain = z.object({
+const onChain = strictQuery({
   chainId: chainIdParameter
     .optional()
     .describe('Without it, a pause or a drain is for every chain, and the rest for the first'),
