@@ -45,9 +45,9 @@ async function copy({ query }, table, jobs) {
   const indexes = await query(
     `SELECT indexname AS name, indexdef AS sql FROM pg_indexes WHERE tablename = '${table}' AND indexdef NOT LIKE '%UNIQUE%'`,
   );
-  // The jobs' own triggers must run. The other tables have only foreign keys, which are slow to check.
+  // The triggers of jobs and links must run. The other tables have only foreign keys, which are slow to check.
   await query(`
-    SET session_replication_role = ${table === 'cctp_job' ? 'origin' : 'replica'};
+    SET session_replication_role = ${['cctp_job', 'cctp_job_transfer'].includes(table) ? 'origin' : 'replica'};
     SET maintenance_work_mem = '512MB';
     ${indexes.map(({ name }) => `DROP INDEX ${name};`).join('')}
     CREATE TEMP TABLE original AS TABLE ${table};

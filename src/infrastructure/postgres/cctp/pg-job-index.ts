@@ -31,15 +31,18 @@ const FILTERED = `cctp_job WHERE ($4::bigint IS NULL OR id < $4) AND ($5::text I
 const NEWEST = 'ORDER BY id DESC LIMIT $7';
 
 /**
- * With $8 the burn's hash, $9 the word and $10 the transfer ids. Each `substr` has an index, and with the limit beside it
- * the planner can walk the newest jobs instead, for an address that has very many.
+ * With $8 the burn's hash, $9 the word and $10 the transfer ids. Only an address can match many jobs, so its newest are
+ * read in order. The OFFSET keeps the planner from walking every job beside them.
  */
-const MATCHING = `cctp_job WHERE id = ANY(ARRAY(
-  SELECT id FROM ${FILTERED} AND tx_hash = $8
-  UNION ALL (SELECT id FROM ${FILTERED} AND id IN (
-    SELECT l.job_id FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id
-    WHERE t.id = ANY($10) OR t.eth_tx_hash = $9 OR t.nonce = $9 OR substr(t.message, 499, 64) = substr($9, 3)
-      OR substr(t.message, 819, 64) = substr($9, 3) OR substr(t.message, 947, 64) = substr($9, 3)) ${NEWEST})))`;
+const MATCHING = `${FILTERED} AND id = ANY(ARRAY(
+  SELECT id FROM cctp_job WHERE tx_hash = $8
+  UNION ALL
+  SELECT l.job_id FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id
+  WHERE t.id = ANY($10) OR t.eth_tx_hash = $9 OR t.nonce = $9
+  UNION ALL (
+    SELECT job_id FROM cctp_job_party WHERE word = decode(substr($9, 3), 'hex') AND ($4::bigint IS NULL OR job_id < $4)
+      AND EXISTS (SELECT FROM ${FILTERED} AND id = job_id OFFSET 0)
+    ORDER BY job_id DESC LIMIT $7)))`;
 
 export class PgJobIndex implements JobIndex {
   constructor(private readonly db: EntityManager) {}

@@ -64,7 +64,7 @@ function writerOn(db: EntityManager): ImportWriter {
       const sql = 'INSERT INTO cctp_import (fingerprint, path, jobs_found, jobs_added) VALUES ($1, $2, $3, $4)';
       await db.query(sql, [fingerprint, path, found, added]);
       // Until autovacuum came by, the loops' queries would be planned for empty tables.
-      if (added > 0) await db.query('ANALYZE cctp_job, cctp_transfer, cctp_job_transfer');
+      if (added > 0) await db.query('ANALYZE cctp_job, cctp_transfer, cctp_job_transfer, cctp_job_party');
     },
   };
 }

@@ -7,6 +7,18 @@ import { follower } from './6-follower.js';
 import { hyperlane } from './7-hyperlane.js';
 import { interop } from './8-interop.js';
 import { jobTally } from './9-job-tally.js';
+import { jobParties } from './10-job-parties.js';
 
 /** One sequence, whichever lanes are on. Each must leave the previous release able to run; never edit a released one. */
-export const MIGRATIONS = [sender, cctp, eventsAndFees, imports, operations, follower, hyperlane, interop, jobTally];
+export const MIGRATIONS = [
+  sender,
+  cctp,
+  eventsAndFees,
+  imports,
+  operations,
+  follower,
+  hyperlane,
+  interop,
+  jobTally,
+  jobParties,
+];
