@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startFaultProxy } from '#dist/sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '#dist/sandbox/fault-proxy/fault-proxy.js';
 import { percentile, until } from '../relay/stage.js';
 import { BLOCK_MS, checkRelayed, queueMessages } from './blocks.js';
 import { onStage } from './stage.js';

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { Pool } from 'undici';
 import { startPrivateCluster } from '#dist/infrastructure/postgres/cluster/private-cluster.js';
-import { startFaultProxy } from '#dist/sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '#dist/sandbox/fault-proxy/fault-proxy.js';
 import { startService } from '#dist/sandbox/service.js';
 import { startWorld } from '#dist/sandbox/world.js';
 

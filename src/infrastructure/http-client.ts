@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Agent } from 'undici';
+import { codeOf } from '../application/errors.js';
 
 export interface HttpRequest {
   method: 'GET' | 'POST';
@@ -54,7 +55,7 @@ export class HttpClient {
       return { status: reply.statusCode, headers: reply.headers, body: await textOf(reply.body, maxReplyBytes) };
     } catch (error) {
       if (error instanceof ReplyTooLarge) throw error;
-      const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
+      const code = codeOf(error) || 'unknown';
       throw new HttpFailure(
         deadline.signal.aborted ? `no reply in ${this.limits.timeoutMs} ms` : `connection failed (${code})`,
       );

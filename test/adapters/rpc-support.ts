@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { startAnvil } from '../../sandbox/anvil.js';
-import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../sandbox/fault-proxy/fault-proxy.js';
 import { RpcPool } from '../../src/infrastructure/evm/rpc-pool.js';
 
 export const refusal = (code, message, data?) => ({ error: { code, message, data } });

@@ -1,7 +1,7 @@
 import { keccak256, parseEther, parseUnits, toQuantity, type TransactionRequest, Wallet, ZeroAddress } from 'ethers';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { type Anvil, startAnvil } from '../../sandbox/anvil.js';
-import { type FaultProxy, type FaultProxyOptions, startFaultProxy } from '../../sandbox/fault-proxy/index.js';
+import { type FaultProxy, type FaultProxyOptions, startFaultProxy } from '../../sandbox/fault-proxy/fault-proxy.js';
 
 const CHAIN_ID = 31337;
 const SEND = 'eth_sendRawTransaction';

@@ -4,7 +4,7 @@ import { keccak256 } from 'ethers';
 import { inject } from 'vitest';
 import { stringify } from 'yaml';
 import { startAnvil } from '../../sandbox/anvil.js';
-import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../sandbox/fault-proxy/fault-proxy.js';
 import { spawnService } from '../../sandbox/service.js';
 import { Api } from './api.js';
 import { createDatabase, sql, tempFolder } from './database.js';

@@ -1,5 +1,5 @@
 import { expect, inject, onTestFailed, onTestFinished } from 'vitest';
-import { startFaultProxy } from '../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../sandbox/fault-proxy/fault-proxy.js';
 import { spawnService } from '../../sandbox/service.js';
 import { startWorld, type WorldOptions } from '../../sandbox/world.js';
 import { Api } from './api.js';

@@ -1,4 +1,4 @@
-import { startFaultProxy } from '#dist/sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '#dist/sandbox/fault-proxy/fault-proxy.js';
 import { startWorld } from '#dist/sandbox/world.js';
 import { startDatabase } from '../database.js';
 import { Fleet } from '../fleet.js';

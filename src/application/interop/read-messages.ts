@@ -24,21 +24,17 @@ export class ReadMessages {
   }
 
   async one(hash: Hex) {
-    const { messages, refunds, events } = this.context;
-    const [[message], [refund = null], about, attempts] = await Promise.all([
-      messages.find([hash]),
-      refunds.find([hash]),
-      events.about([hash]),
+    const [found, [refund = null], attempts] = await Promise.all([
+      this.withEvents(hash),
+      this.context.refunds.find([hash]),
       this.index.attemptsOf(hash),
     ]);
-    if (!message) throw new NotFound('Message not found');
-    const known = about.get(hash) ?? [];
-    return { message, refund, attempts, emissions: ofKind(known, 'sent'), authorizations: ofKind(known, 'authorized') };
+    return { ...found, refund, attempts };
   }
 
   /** The accounts that have authorized it, and before them the one that pays, which may be its parent's. */
   async tanksOf(hash: Hex) {
-    const { message, authorizations } = await this.one(hash);
+    const { message, authorizations } = await this.withEvents(hash);
     const named = authorizations.map(({ place, provider }) => ({ chainId: place.chainId, provider }));
     const all = [...(message.funding ? [message.funding] : []), ...named].filter(
       ({ chainId }) => this.context.chains.get(chainId)?.gasTank,
@@ -61,5 +57,13 @@ export class ReadMessages {
     } catch (error) {
       throw error instanceof Unavailable ? new TryLater("The chain's node is unavailable", 5) : error;
     }
+  }
+
+  private async withEvents(hash: Hex) {
+    const { messages, events } = this.context;
+    const [[message], about] = await Promise.all([messages.find([hash]), events.about([hash])]);
+    if (!message) throw new NotFound('Message not found');
+    const known = about.get(hash) ?? [];
+    return { message, emissions: ofKind(known, 'sent'), authorizations: ofKind(known, 'authorized') };
   }
 }

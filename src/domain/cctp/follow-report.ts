@@ -2,7 +2,7 @@ import type { Hex } from '../hex.js';
 import type { IntentReport, Log } from '../sending/intent.js';
 import { waitFor } from '../waiting.js';
 import { classifyOutcome, type RouterEvent } from './outcome.js';
-import { confirmed, requeued, UNSETTLED, type Transfer } from './transfer.js';
+import { confirmed, requeued, revertedTxOf, UNSETTLED, type Transfer } from './transfer.js';
 
 /** The router's ABI, as far as reading a result needs it. */
 export interface RouterDecoder {
@@ -32,7 +32,7 @@ export function followReport(
   const idle = requeued(transfer, now);
   switch (report.state) {
     case 'queued':
-      return { ...unsettled, status: 'attested', ethTxHash: idle.ethTxHash, waitingFor: report.waitingFor };
+      return { ...unsettled, status: 'attested', ethTxHash: revertedTxOf(transfer), waitingFor: report.waitingFor };
     case 'sent': {
       const { txHash: ethTxHash, waitingFor } = report;
       return { ...unsettled, status: 'submitted', ethTxHash, waitingFor, submittedAt: transfer.submittedAt ?? now };
@@ -42,7 +42,7 @@ export function followReport(
       const submittedAt = transfer.submittedAt ?? (txHash && now);
       return {
         ...idle,
-        ethTxHash: txHash ?? idle.ethTxHash,
+        ethTxHash: txHash ?? revertedTxOf(transfer),
         submittedAt,
         setback: { reason: router.revertReason(report.data), txHash },
       };

@@ -1,4 +1,5 @@
 import { ATTESTATION_TIMEOUT, CANCELLED, type JobSummary } from './job.js';
+import { NOT_THE_MESSENGER } from './validation.js';
 import type { WaitCode } from './wait-codes.js';
 
 const RELEASE = 'release it in the console, or with POST /admin/jobs/<hash>/release';
@@ -36,7 +37,7 @@ export function nextStepAfter({ status, outcome, error, attestedAt }: JobSummary
   }
   if (error === ATTESTATION_TIMEOUT) return 'Check the hash and the source domain. Posting it again restarts it.';
   if (error === CANCELLED) return `An operator cancelled it. To undo that, ${RETRY}.`;
-  if (error?.endsWith('is not the TokenMessenger'))
+  if (error?.endsWith(NOT_THE_MESSENGER))
     return `If the burn is real, check IS_TESTNET and TOKEN_MESSENGER_ADDRESS, then ${RETRY}.`;
   if (attestedAt === null) return 'None here: the transaction holds no burn that this router can take.';
   return `The burn is still valid. Mend the cause, then ${RETRY}.`;

@@ -1,6 +1,6 @@
 import { isSameDeployment, type Deployment } from './deployment.js';
 import { CANCELLED, isCutShort, restarted, type Job } from './job.js';
-import { failed, requeued, type Transfer } from './transfer.js';
+import { failed, requeued, revertedTxOf, type Transfer } from './transfer.js';
 import type { WaitCode } from './wait-codes.js';
 
 export const JOB_ACTIONS = ['retry', 'release', 'cancel'] as const;
@@ -42,9 +42,7 @@ export function actOnTransfer(action: JobAction, transfer: Transfer, now: number
         ? { ...requeued(transfer, now), error: null, retries: 0, pausedSince: null }
         : transfer;
     case 'cancel':
-      return isOpen(transfer)
-        ? { ...failed(transfer, CANCELLED, now), ethTxHash: requeued(transfer, now).ethTxHash }
-        : transfer;
+      return isOpen(transfer) ? { ...failed(transfer, CANCELLED, now), ethTxHash: revertedTxOf(transfer) } : transfer;
     case 'release':
       if (!isHeld(transfer)) return transfer;
       // Agreeing to pay for a transfer is not agreeing to let it fall back, nor the other way round.

@@ -129,9 +129,11 @@ export function failed(transfer: Transfer, error: string, now: number): Transfer
   return { ...transfer, ...AT_REST, status: 'failed', error, intentKey: null, dueAt: now };
 }
 
+/** The only hash that an attested transfer has is that of a mined revert, which callers may want to look up. */
+export const revertedTxOf = ({ status, ethTxHash }: Transfer): Hex | null => (status === 'attested' ? ethTxHash : null);
+
 /** Back in the submitter's hands, with no try of its own. */
 export function requeued(transfer: Transfer, now: number): Transfer {
-  // The only hash that an attested transfer has is that of a mined revert, which callers may want to look up.
-  const ethTxHash = transfer.status === 'attested' ? transfer.ethTxHash : null;
+  const ethTxHash = revertedTxOf(transfer);
   return { ...transfer, ...UNSETTLED, ...AT_REST, status: 'attested', ethTxHash, intentKey: null, dueAt: now };
 }

@@ -4,6 +4,8 @@ import { BURN_BYTES, MESSAGE_VERSION, parseBurn, parseMessage, versionOf, type B
 export type Validation =
   { valid: true; message: Message; burn: Burn; openCaller: boolean } | { valid: false; reason: string };
 
+export const NOT_THE_MESSENGER = 'is not the TokenMessenger';
+
 const V1_BURN_BYTES = 248;
 const invalid = (reason: string): Validation => ({ valid: false, reason });
 
@@ -29,7 +31,7 @@ export function validateMessage(bytes: Hex, ours: { router: Address; tokenMessen
   }
   // The router's recovery path trusts the body of any attested message, burn or not.
   if (message.recipient !== addressToWord(ours.tokenMessenger)) {
-    return invalid(`recipient ${message.recipient} is not the TokenMessenger`);
+    return invalid(`recipient ${message.recipient} ${NOT_THE_MESSENGER}`);
   }
   return { valid: true, message, burn, openCaller };
 }

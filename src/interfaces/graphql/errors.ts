@@ -1,5 +1,5 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import { messageOf, TryLater } from '../../application/errors.js';
+import { codeOf, messageOf, TryLater } from '../../application/errors.js';
 import { InvalidQuery } from '../../application/hyperlane/index-reader.js';
 import type { Logger } from '../../application/runtime.js';
 import { printable } from '../../domain/text.js';
@@ -31,4 +31,4 @@ export function describeError(error: unknown, log: Logger): GraphQLFormattedErro
 }
 
 const isValidationFailure = (error: unknown): error is { errors: unknown[] } =>
-  error instanceof Error && 'code' in error && error.code === 'MER_ERR_GQL_VALIDATION';
+  codeOf(error) === 'MER_ERR_GQL_VALIDATION';

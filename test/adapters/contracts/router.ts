@@ -8,7 +8,7 @@ import {
   ROUTERS,
   UNREGISTERED_REMOTE_DOMAIN,
 } from '../../../sandbox/addresses.js';
-import { startFaultProxy } from '../../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../../sandbox/fault-proxy/fault-proxy.js';
 import { fast } from '../../../sandbox/messages.js';
 import { startWorld } from '../../../sandbox/world.js';
 import { Misconfigured, Unavailable } from '../../../src/application/errors.js';

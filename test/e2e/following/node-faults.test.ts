@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { startFaultProxy } from '../../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../../sandbox/fault-proxy/fault-proxy.js';
 import { startFollowing } from '../../support/chains.js';
 import { atEnd, forSuite } from '../../support/lifetime.js';
 import { afterMore } from '../../support/rig.js';

@@ -1,6 +1,6 @@
 import { parseUnits, toQuantity, Wallet } from 'ethers';
 import { expect, onTestFinished } from 'vitest';
-import { startFaultProxy } from '../../../sandbox/fault-proxy/index.js';
+import { startFaultProxy } from '../../../sandbox/fault-proxy/fault-proxy.js';
 import { sql } from '../../support/database.js';
 import { afterMore, startRig } from '../../support/rig.js';
 

@@ -7,7 +7,7 @@ import { LearnedLimit } from '../learned-limit.js';
 import { EndpointDown, RpcRefusal } from '../rpc-error.js';
 import type { RpcNode } from '../rpc-pool.js';
 import { toQuantity } from '../rpc-schemas.js';
-import { block, foundLogs, take, type foundLog } from './block-schemas.js';
+import { block, blockCall, foundLogs, take, type foundLog } from './block-schemas.js';
 
 /** A block that has wanted logs, or may have. */
 export interface Lead {
@@ -74,7 +74,7 @@ export class LogSearch {
     };
     try {
       const [last, logs] = await this.node.batch([
-        { method: 'eth_getBlockByNumber', params: [query.toBlock, false] },
+        blockCall(part.to),
         { method: 'eth_getLogs', params: [query], maxReplyBytes: MAX_LOGS_BYTES },
       ]);
       return { last: take(block, last, 'block').header, logs };

@@ -1,1 +1,0 @@
-export { type FaultProxy, type FaultProxyOptions, startFaultProxy } from './fault-proxy.js';
