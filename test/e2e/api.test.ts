@@ -96,6 +96,7 @@ describe('the HTTP API', () => {
       const reply = await api.request(path);
       expect({ path, status: reply.status, ...reply.body }).toEqual({ path, status, error });
     }
+    expect((await api.request('/relay/%zz')).headers.get('access-control-allow-origin')).toBe('*');
   });
 
   test("relays from chains with their own hash formats, keeping base58's case", async () => {

@@ -35,7 +35,9 @@ export function createAdapter({ trustProxy }: ApiOptions, log: Logger): FastifyA
     return503OnClosing: false,
     // So that a hash of any length is "Job not found". Node itself bounds the URL.
     routerOptions: { maxParamLength: CONNECTION_LIMITS.maxHeaderSize },
-    frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) => errors.send(error, reply),
+    // These come before the CORS hook, and a browser would hide the cause.
+    frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) =>
+      errors.send(error, reply.header('access-control-allow-origin', '*')),
   });
   const server = adapter.getInstance<FastifyInstance>();
   const parseJson = server.getDefaultJsonParser('error', 'error');
