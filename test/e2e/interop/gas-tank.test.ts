@@ -57,6 +57,28 @@ describe('a message that a tank pays for', () => {
     expect(data.items).toMatchObject([{ chainId: 901, provider: PROVIDER, balanceWei: String(left) }]);
   });
 
+  test('is paid by its 32nd provider but not its 33rd, and shows eight', async () => {
+    const penniless = Array.from({ length: 32 }, (_, at) => toBeHex(0xe000 + at, 20));
+    for (const address of penniless) {
+      await a.anvil.rpc('anvil_impersonateAccount', address);
+      await a.anvil.setBalance(address, parseEther('1'));
+    }
+    const [within, beyond] = [await a.send(902), await a.send(902)];
+    for (const address of penniless.slice(0, 31)) await a.authorize([within.hash, beyond.hash], address);
+    await a.authorize([beyond.hash], penniless[31]);
+    await a.authorize([beyond.hash, within.hash]);
+
+    await relayer.reaches(within, CLAIMED);
+    const { authorizations } = await relayer.reaches(beyond, { waitingFor: { code: 'tank_funds' } });
+    expect([authorizations.length, await b.timesRelayed(beyond)]).toEqual([33, 0]);
+    const { data } = await listGasTanksOfMessage({ baseUrl: relayer.baseUrl, path: { hash: within.hash } });
+    expect(data.items.map(({ provider }) => provider.toLowerCase())).toEqual([
+      PROVIDER.toLowerCase(),
+      ...penniless.slice(0, 7),
+    ]);
+    await relayer.admin.post(`interop/messages/${beyond.hash}/cancel`);
+  });
+
   test('earns no refund when someone else gets in just before our transaction', async () => {
     const sent = await a.send(902);
     const before = () => b.relay(sent, { provider: PROVIDER, chainId: 901 });
