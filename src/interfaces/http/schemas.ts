@@ -34,7 +34,7 @@ export const paging = {
     .string(INVALID_CURSOR)
     .regex(/^\d{1,18}$/, INVALID_CURSOR)
     .optional(),
-  limit: integerParameter(z.int(INVALID_LIMIT).min(1, INVALID_LIMIT).max(200, INVALID_LIMIT)).default(50),
+  limit: integerParameter(z.int(INVALID_LIMIT).min(1, INVALID_LIMIT).max(200, INVALID_LIMIT)).prefault(50),
 };
 
 export const pageOf = (id: string, item: z.ZodType) =>
