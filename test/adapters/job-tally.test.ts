@@ -35,8 +35,10 @@ test('the counts equal the rows after any writes, kept or rolled back', async ()
     expect(await new PgJobStore(manager).countByStatus()).toEqual(
       Object.fromEntries(counted.map(({ status, count }) => [status, count])),
     );
+    const open = await manager.query(`SELECT FROM cctp_job WHERE status NOT IN ('confirmed', 'failed')`);
+    expect(await new PgJobStore(manager).countOpen()).toBe(open.length);
   }
-  expect(await manager.query('SELECT FROM cctp_job_tally')).toHaveLength(2);
+  expect(await manager.query('SELECT FROM cctp_job_tally')).toHaveLength(JOB_STATUSES.length);
 });
 
 test('a writer does not wait for one that has stood still', async () => {
@@ -61,5 +63,6 @@ test('the migration counts the jobs that were there before it', async () => {
   expect((await client.query('SELECT status, jobs::integer FROM cctp_job_tally ORDER BY 1')).rows).toEqual([
     { status: 'confirmed', jobs: 3 },
     { status: 'failed', jobs: 2 },
+    { status: 'polling', jobs: 1 },
   ]);
 });

@@ -51,14 +51,13 @@ export class PgJobStore implements JobStore {
   async countByStatus(): Promise<Partial<Record<JobStatus, number>>> {
     const counts = await rows<{ status: JobStatus; jobs: string }>(
       this.db,
-      `SELECT status, count(*) AS jobs FROM cctp_job WHERE status NOT IN ('confirmed', 'failed') GROUP BY status
-       UNION ALL SELECT status, sum(jobs) FROM cctp_job_tally GROUP BY status HAVING sum(jobs) <> 0`,
+      'SELECT status, sum(jobs) AS jobs FROM cctp_job_tally GROUP BY status HAVING sum(jobs) <> 0',
     );
     return Object.fromEntries(counts.map(({ status, jobs }) => [status, Number(jobs)]));
   }
 
   async countOpen(): Promise<number> {
-    const sql = `SELECT count(*) AS jobs FROM cctp_job WHERE status NOT IN ('confirmed', 'failed')`;
+    const sql = `SELECT coalesce(sum(jobs), 0) AS jobs FROM cctp_job_tally WHERE status NOT IN ('confirmed', 'failed')`;
     return Number((await rows<{ jobs: string }>(this.db, sql))[0]?.jobs);
   }
 

@@ -4,7 +4,7 @@ import { forwardMigration } from './forward-migration.js';
 const QUEUES = ['cctp_job', 'cctp_job_event', 'cctp_transfer', 'sender_intent', 'sender_slot'];
 
 const sql = `
-  -- The finished jobs of a status are the sum of its rows. A writer takes a row that nobody holds, or adds one,
+  -- The jobs of a status are the sum of its rows. A writer takes a row that nobody holds, or adds one,
   -- so none waits for another.
   CREATE TABLE cctp_job_tally (
     id     bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -12,25 +12,25 @@ const sql = `
     jobs   bigint NOT NULL
   );
 
-  CREATE FUNCTION cctp_tally(finished text, delta bigint) RETURNS void LANGUAGE plpgsql AS $$
+  CREATE FUNCTION cctp_tally(counted text, delta bigint) RETURNS void LANGUAGE plpgsql AS $$
   BEGIN
     UPDATE cctp_job_tally SET jobs = jobs + delta
-    WHERE id = (SELECT id FROM cctp_job_tally WHERE status = finished LIMIT 1 FOR UPDATE SKIP LOCKED);
+    WHERE id = (SELECT id FROM cctp_job_tally WHERE status = counted LIMIT 1 FOR UPDATE SKIP LOCKED);
     IF NOT FOUND THEN
-      INSERT INTO cctp_job_tally (status, jobs) VALUES (finished, delta);
+      INSERT INTO cctp_job_tally (status, jobs) VALUES (counted, delta);
     END IF;
   END $$;
 
   CREATE FUNCTION cctp_tally_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
   BEGIN
     IF TG_OP = 'INSERT' THEN
-      PERFORM cctp_tally(status, count(*)) FROM added WHERE status IN ('confirmed', 'failed') GROUP BY status;
+      PERFORM cctp_tally(status, count(*)) FROM added GROUP BY status;
     ELSIF TG_OP = 'DELETE' THEN
-      PERFORM cctp_tally(status, -count(*)) FROM removed WHERE status IN ('confirmed', 'failed') GROUP BY status;
+      PERFORM cctp_tally(status, -count(*)) FROM removed GROUP BY status;
     ELSE
       PERFORM cctp_tally(status, sum(delta))
       FROM (SELECT status, 1 AS delta FROM added UNION ALL SELECT status, -1 FROM removed) changes
-      WHERE status IN ('confirmed', 'failed') GROUP BY status HAVING sum(delta) <> 0;
+      GROUP BY status HAVING sum(delta) <> 0;
     END IF;
     RETURN NULL;
   END $$;
@@ -45,7 +45,7 @@ const sql = `
 
   -- After the triggers, whose lock holds off every writer until the commit.
   INSERT INTO cctp_job_tally (status, jobs)
-  SELECT status, count(*) FROM cctp_job WHERE status IN ('confirmed', 'failed') GROUP BY status;
+  SELECT status, count(*) FROM cctp_job GROUP BY status;
 
   -- In the order of a search, which would otherwise walk past the finished jobs.
   DROP INDEX cctp_job_open;
