@@ -4,14 +4,14 @@ import { Stage } from '#dist/sandbox/demo/stage.js';
 import { samplesIn } from '../all-lanes.js';
 import { percentile, until } from '../relay/stage.js';
 import { deploy } from './deployment.js';
+import { prunersOf, RETENTION_DAYS } from './pruners.js';
 import { requestsTo } from './requests.js';
 
 const [FINISHED = 100_000, OPEN = 10_000] = process.argv.slice(2).map(Number);
 const MAX_GROWTH = 1.5;
-const ROUTE_ROUNDS = 31;
+const CALL_ROUNDS = 31;
 /** For the loops that the last request woke. It also makes a round outlast the service's caches. */
 const REST_MS = 20;
-/** Together four minutes, as the pruning loops pass once a minute. */
 const [LOOP_ROUNDS, ROUND_SECONDS] = [60, 4];
 if (![FINISHED, OPEN].every((jobs) => jobs % 1000 === 0 && jobs >= 1000 && jobs <= 1_000_000)) {
   console.error('Expected the finished and the open jobs, each in whole thousands up to a million');
@@ -26,7 +26,7 @@ function record(title, side, ms) {
 }
 
 async function start({ lanes, database, known }) {
-  await lanes.start({ ATTESTATION_TIMEOUT_MS: '86400000', RETENTION_DAYS: '3650' });
+  await lanes.start({ ATTESTATION_TIMEOUT_MS: '86400000', RETENTION_DAYS: String(RETENTION_DAYS) });
   known.dispatched = await lanes.dispatch();
   known.sent = await lanes.send();
   const relayed = async () => (await lanes.request(`/interop/messages/${known.sent}`, { expected: [200, 404] })).status;
@@ -35,20 +35,28 @@ async function start({ lanes, database, known }) {
   await until(async () => (await database.query(due)).length === 0, 'the look that a start takes at each hold');
 }
 
-/** The two take turns, so that whatever disturbs the machine disturbs both. */
-async function timeRoutes(deployments) {
-  for (let round = 0; round < ROUTE_ROUNDS; round++) {
-    const requests = deployments.map(requestsTo);
-    for (const title of Object.keys(requests[0])) {
+/** The two take turns, so that whatever disturbs the machine disturbs both. `callsOf` gives a side's calls by title. */
+async function timeCalls(callsOf) {
+  for (let round = 0; round < CALL_ROUNDS; round++) {
+    const calls = [0, 1].map(callsOf);
+    for (const title of Object.keys(calls[0])) {
       for (const side of round % 2 ? [0, 1] : [1, 0]) {
         await sleep(REST_MS);
         const startedAt = performance.now();
-        await deployments[side].lanes.request(...requests[side][title]);
+        await calls[side][title]();
         record(title, side, performance.now() - startedAt);
       }
     }
   }
 }
+
+const routesOf = (deployment) =>
+  Object.fromEntries(
+    Object.entries(requestsTo(deployment)).map(([title, request]) => [
+      title,
+      () => deployment.lanes.request(...request),
+    ]),
+  );
 
 /** With a burn a second, and work for the other lanes. A round's figure is the mean of its passes. */
 async function timeLoops(deployments, signal) {
@@ -64,7 +72,7 @@ async function timeLoops(deployments, signal) {
     const after = await Promise.all(deployments.map(scrape));
     after.forEach((samples, side) => {
       const added = (key) => samples.get(key) - before[side].get(key);
-      for (const key of [...samples.keys()].filter((name) => name.includes('_count') && added(name) > 0))
+      for (const key of [...samples.keys()].filter((name) => /_count.*="(?!prune:)/.test(name) && added(name) > 0))
         record(`Loop ${/"(.*)"/.exec(key)[1]}`, side, (1000 * added(key.replace('_count', '_sum'))) / added(key));
     });
     before = after;
@@ -92,7 +100,8 @@ try {
   for (const deployment of deployments) await start(deployment);
   console.log('Measuring');
   await timeLoops(deployments, stage.signal);
-  await timeRoutes(deployments);
+  const pruners = await Promise.all(deployments.map((deployment) => prunersOf(stage, deployment)));
+  await timeCalls((side) => ({ ...routesOf(deployments[side]), ...pruners[side] }));
   report(deployments);
 } finally {
   await stage.close();
