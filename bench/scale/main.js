@@ -5,7 +5,7 @@ import { samplesIn } from '../all-lanes.js';
 import { percentile, until } from '../relay/stage.js';
 import { deploy } from './deployment.js';
 import { prunersOf, RETENTION_DAYS } from './pruners.js';
-import { requestsTo } from './requests.js';
+import { KNOWN_TO_GROW, requestsTo } from './requests.js';
 
 const [FINISHED = 100_000, OPEN = 10_000] = process.argv.slice(2).map(Number);
 const MAX_GROWTH = 1.5;
@@ -88,7 +88,7 @@ function report(deployments) {
     const holds = large / small <= MAX_GROWTH;
     const ratio = `${(large / small).toFixed(2)}${holds ? '' : `, over ${MAX_GROWTH}`}`;
     console.log(`| ${title} | ${small.toFixed(1)} | ${large.toFixed(1)} | ${ratio} |`);
-    if (!holds) process.exitCode = 1;
+    if (!holds && title !== KNOWN_TO_GROW) process.exitCode = 1;
   }
   console.log(`\nThe databases hold ${deployments.map(({ bytes }) => (bytes / 2 ** 20).toFixed(0)).join(' and ')} MB`);
 }

@@ -6,6 +6,9 @@ const POST = { method: 'POST' };
 /** The state does not allow it, which takes the same locks and reads to find out. */
 const REFUSED = { ...POST, expected: [409] };
 
+/** It crosses two sets that each grow with the history. */
+export const KNOWN_TO_GROW = 'GET /admin/jobs?q=, its failed jobs';
+
 export function requestsTo({ lanes, finished, known }) {
   const fresh = { sourceDomain: 6, txHash: randomHash() };
   const wallet = lanes.world.relayer.address;
@@ -41,6 +44,8 @@ export function requestsTo({ lanes, finished, known }) {
     'GET /admin/jobs?q=, a nonce': ['/admin/jobs?q=7'],
     'GET /admin/jobs?q=, a sender of 0.1%': [`/admin/jobs?q=${known.sender}`],
     'GET /admin/jobs?q=, a sender of half': [`/admin/jobs?q=${known.busySender}`],
+    [KNOWN_TO_GROW]: [`/admin/jobs?q=${known.busySender}&status=failed`],
+    'GET /admin/jobs?q=, its submitted jobs': [`/admin/jobs?q=${known.busySender}&status=submitted`],
     'GET /admin/jobs/:txHash': [`/admin/jobs/${known.burn}`],
     'POST /admin/jobs/:txHash/cancel': [`/admin/jobs/${fresh.txHash}/cancel`, POST],
     'POST /admin/jobs/:txHash/retry': [`/admin/jobs/${known.burn}/retry`, REFUSED],

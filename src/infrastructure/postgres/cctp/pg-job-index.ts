@@ -32,24 +32,26 @@ const NEWEST = 'ORDER BY id DESC LIMIT $7';
 
 /**
  * With $8 the burn's hash, $9 the word and $10 the transfer ids. Only an address can match many jobs, so its newest are
- * read in order. The OFFSET keeps the planner from walking every job beside them.
+ * read in order. The OFFSET keeps the planner from walking every job beside them; but when a filter leaves few jobs, it
+ * may start from those.
  */
-const MATCHING = `${FILTERED} AND id = ANY(ARRAY(
+const matching = (fewJobs: boolean) => `${FILTERED} AND id = ANY(ARRAY(
   SELECT id FROM cctp_job WHERE tx_hash = $8
   UNION ALL
   SELECT l.job_id FROM cctp_transfer t JOIN cctp_job_transfer l ON l.transfer_id = t.id
   WHERE t.id = ANY($10) OR t.eth_tx_hash = $9 OR t.nonce = $9
   UNION ALL (
     SELECT job_id FROM cctp_job_party WHERE word = decode(substr($9, 3), 'hex') AND ($4::bigint IS NULL OR job_id < $4)
-      AND EXISTS (SELECT FROM ${FILTERED} AND id = job_id OFFSET 0)
+      AND EXISTS (SELECT FROM ${FILTERED} AND id = job_id ${fewJobs ? '' : 'OFFSET 0'})
     ORDER BY job_id DESC LIMIT $7)))`;
 
 export class PgJobIndex implements JobIndex {
   constructor(private readonly db: EntityManager) {}
 
   async search({ chainId, router }: Deployment, { clues, status, waitingFor, cursor, limit }: JobFilter, now: number) {
+    const fewJobs = Boolean(waitingFor) || (status ?? 'confirmed') !== 'confirmed';
     const found = await new EntityTable(this.db, JobEntity).select(
-      `SELECT * FROM ${clues ? MATCHING : FILTERED} ${NEWEST}`,
+      `SELECT * FROM ${clues ? matching(fewJobs) : FILTERED} ${NEWEST}`,
       [
         chainId,
         router,
