@@ -1376,6 +1376,10 @@ export type GetOverviewData = {
 
 export type GetOverviewErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1640,6 +1644,10 @@ export type GetWalletsData = {
 
 export type GetWalletsErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1670,6 +1678,10 @@ export type PauseSendingData = {
 
 export type PauseSendingErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1699,6 +1711,10 @@ export type ResumeSendingData = {
 };
 
 export type ResumeSendingErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
@@ -1731,6 +1747,10 @@ export type DrainWalletData = {
 };
 
 export type DrainWalletErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
@@ -1768,6 +1788,10 @@ export type ResumeWalletData = {
 
 export type ResumeWalletErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1802,7 +1826,7 @@ export type SetFeeCapData = {
 
 export type SetFeeCapErrors = {
   /**
-   * The cap is invalid
+   * A parameter is invalid or unknown; the error names it
    */
   400: ErrorBody;
   /**
@@ -1832,6 +1856,10 @@ export type RewindChainData = {
 };
 
 export type RewindChainErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
@@ -1866,6 +1894,10 @@ export type GetInteropOverviewData = {
 
 export type GetInteropOverviewErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1892,6 +1924,10 @@ export type RetryInteropMessageData = {
 };
 
 export type RetryInteropMessageErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
@@ -1928,6 +1964,10 @@ export type CancelInteropMessageData = {
 
 export type CancelInteropMessageErrors = {
   /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
+  /**
    * A missing or wrong token
    */
   401: ErrorBody;
@@ -1962,6 +2002,10 @@ export type RetryInteropRefundData = {
 };
 
 export type RetryInteropRefundErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */
@@ -1998,6 +2042,10 @@ export type ListAdminActionsData = {
 };
 
 export type ListAdminActionsErrors = {
+  /**
+   * A parameter is invalid or unknown; the error names it
+   */
+  400: ErrorBody;
   /**
    * A missing or wrong token
    */

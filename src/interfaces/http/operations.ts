@@ -18,6 +18,7 @@ export const AdminController = (path = '') =>
     Controller(`admin/${path}`),
     ApiTags('admin'),
     ApiBearerAuth(),
+    ApiError(400, 'A parameter is invalid or unknown; the error names it'),
     ApiError(401, 'A missing or wrong token'),
   );
 

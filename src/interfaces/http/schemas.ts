@@ -10,7 +10,7 @@ export const strictQuery = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? `Unknown query parameter ${JSON.stringify(issue.keys[0]?.slice(0, 40))}: expected ${Object.keys(shape).join(', ')}`
+        ? `Unknown query parameter ${JSON.stringify(issue.keys[0]?.slice(0, 40))}: expected ${Object.keys(shape).join(', ') || 'none'}`
         : undefined,
   });
 

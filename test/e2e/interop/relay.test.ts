@@ -1,4 +1,4 @@
-import { id, ZeroHash } from 'ethers';
+import { id, ZeroAddress, ZeroHash } from 'ethers';
 import { describe, expect, test } from 'vitest';
 import * as sdk from '../../../sdk/src/generated/index.js';
 import { ADMIN_TOKEN } from '../../support/admin.js';
@@ -188,6 +188,24 @@ describe('an operator', () => {
 });
 
 describe('the routes', () => {
+  test('under /admin all refuse a query parameter that they do not know, as their document says', async () => {
+    const { paths } = (await relayer.api.request('/openapi.json')).body;
+    const routes = Object.keys(paths).filter((route) => route.startsWith('/admin/'));
+    expect(routes).toEqual(expect.arrayContaining(['/admin/interop/overview', '/admin/chains/{chainId}/rewind']));
+    for (const route of routes) {
+      const path = route.replace('{hash}', ZeroHash).replace('{chainId}', '901').replace('{address}', ZeroAddress);
+      for (const [method, { responses }] of Object.entries(paths[route])) {
+        const { status, body } = await relayer.api.request(`${path}?dryRun=true`, {
+          method: method.toUpperCase(),
+          headers: { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' },
+          body: method === 'get' ? undefined : '{"maxFeePerGasGwei": null}',
+        });
+        expect([route, status, body.error]).toEqual([route, 400, expect.stringMatching(/^Unknown query .*"dryRun"/)]);
+        expect(responses).toHaveProperty('400');
+      }
+    }
+  });
+
   test('filter and page', async () => {
     const [relayed, ...skipped] = await b.sendMany([901, 777, 777, 777].map((to) => [to, calls.ping()]));
     const unpaid = await b.send(901, '0x', OUTSIDER);

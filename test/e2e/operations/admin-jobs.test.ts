@@ -93,6 +93,10 @@ describe('jobs in /admin', () => {
       status: 400,
       body: { error: 'Unknown query parameter "Status": expected q, status, waitingFor, cursor, limit' },
     });
+    expect(await admin.get('overview?chainId=10')).toMatchObject({
+      status: 400,
+      body: { error: 'Unknown query parameter "chainId": expected none' },
+    });
     const { activity } = await admin.read('overview');
     expect([activity.length, activity.reduce((total, { confirmed }) => total + confirmed, 0)]).toEqual([60, 2]);
   });

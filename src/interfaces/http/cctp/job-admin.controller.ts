@@ -6,6 +6,7 @@ import { OperateJobs } from '../../../application/cctp/operate-jobs.js';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
 import type { JobAction } from '../../../domain/cctp/operator-actions.js';
 import { ApiError } from '../errors.js';
+import { TakesNoQuery } from '../no-query.js';
 import { AdminController } from '../operations.js';
 import { pageOf, strictQuery } from '../schemas.js';
 import { presentListing, presentOverview, presentTimeline } from './admin-presenters.js';
@@ -41,6 +42,7 @@ export class JobAdminController {
   ) {}
 
   @Get('overview')
+  @TakesNoQuery()
   @ApiOperation({ summary: 'What is waiting and why, and the last hour' })
   @ApiResponse({ status: 200, description: 'The overview', standardSchema: overview })
   async getOverview() {

@@ -3,6 +3,7 @@ import { ApiOperation, ApiResponse } from '@nestjs/swagger';
 import { z } from 'zod';
 import { RewindChain } from '../../../application/chain/rewind-chain.js';
 import { ApiError } from '../errors.js';
+import { TakesNoQuery } from '../no-query.js';
 import { AdminController } from '../operations.js';
 import { chainIdParameter } from '../schemas.js';
 
@@ -16,6 +17,7 @@ const rewind = z
   .meta({ id: 'Rewind' });
 
 @AdminController('chains')
+@TakesNoQuery()
 export class ChainAdminController {
   constructor(private readonly rewind: RewindChain) {}
 

@@ -6,6 +6,7 @@ import { ReadMessages } from '../../../application/interop/read-messages.js';
 import { iso } from '../../../application/iso.js';
 import type { Hex } from '../../../domain/hex.js';
 import { ApiError } from '../errors.js';
+import { TakesNoQuery } from '../no-query.js';
 import { AdminController } from '../operations.js';
 import { presentDetail } from './presenters.js';
 import { messageDetail, messageHash, overview } from './schemas.js';
@@ -20,6 +21,7 @@ const ActsOnMessage = (summary: string) =>
   );
 
 @AdminController('interop')
+@TakesNoQuery()
 export class InteropAdminController {
   constructor(
     private readonly messages: ReadMessages,

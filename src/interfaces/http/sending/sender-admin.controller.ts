@@ -137,7 +137,6 @@ export class SenderAdminController {
 
   @Put('fee-cap')
   @AnswersWithStatus('Set the fee cap, for every replica and across restarts')
-  @ApiError(400, 'The cap is invalid')
   async setFeeCap(
     @Body({ schema: feeCapRequest }) body: z.infer<typeof feeCapRequest>,
     @Query({ schema: onChain }) query: OnChain,
