@@ -5,7 +5,7 @@ import { codeOf, messageOf, Misconfigured } from '../../application/errors.js';
 import type { Logger, Wakeups } from '../../application/runtime.js';
 import type { UnitOfWork } from '../../application/unit-of-work.js';
 import { MIGRATIONS } from './migrations/index.js';
-import { rows } from './sql.js';
+import { DEADLOCK, rows } from './sql.js';
 
 export interface DatabaseOptions {
   url: string;
@@ -26,7 +26,6 @@ const START_PATIENCE_MS = 10_000;
 /** The server is not up yet. */
 const STARTING = ['ECONNREFUSED', 'ECONNRESET', '57P03'];
 
-const DEADLOCK = '40P01';
 const NO_SUCH_TABLE = '42P01';
 const NAME_TAKEN = ['42P06', '42P07'];
 /** Longer than the pool keeps an idle connection, so only one that waits for an answer is ever this quiet. */

@@ -1,5 +1,7 @@
 import type { EntityManager } from 'typeorm';
 
+export const DEADLOCK = '40P01';
+
 /** The rows of a statement, whatever its verb. */
 export async function rows<Row>(db: EntityManager, text: string, values: unknown[] = []): Promise<Row[]> {
   const result = await db.query<Row[] | [Row[], number]>(text, values);
@@ -8,7 +10,7 @@ export async function rows<Row>(db: EntityManager, text: string, values: unknown
 }
 
 /** A batch of rows as one parameter, for `jsonb_to_recordset`. */
-export function batch(records: object[]): string {
+export function batch(records: readonly object[]): string {
   return JSON.stringify(records, (_key, value: unknown) => (typeof value === 'bigint' ? value.toString() : value));
 }
 

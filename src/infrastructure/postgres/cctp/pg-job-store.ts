@@ -6,27 +6,24 @@ import type { DueJobs } from '../../../domain/cctp/poll-schedule.js';
 import { EntityTable } from '../entity-table.js';
 import { rows, toDate } from '../sql.js';
 import { JobEntity } from './entities.js';
+import { jobInserts } from './job-inserts.js';
 
 export class PgJobStore implements JobStore {
   private readonly table: EntityTable<Job>;
+  private readonly insert: ReturnType<typeof jobInserts>;
 
   constructor(private readonly db: EntityManager) {
     this.table = new EntityTable(db, JobEntity);
+    this.insert = jobInserts(db);
   }
 
-  async create(
+  create(
     { sourceDomain, txHash }: BurnTx,
     { chainId, router }: Deployment,
     now: number,
     traceparent: string | null,
   ): Promise<boolean> {
-    const created = await rows(
-      this.db,
-      `INSERT INTO cctp_job (source_domain, tx_hash, chain_id, router, created_at, polling_since, next_poll_at, traceparent)
-       VALUES ($1, $2, $3, $4, $5, $5, $5, $6) ON CONFLICT (tx_hash, source_domain) DO NOTHING RETURNING 1`,
-      [sourceDomain, txHash, chainId, router, toDate(now), traceparent],
-    );
-    return created.length > 0;
+    return this.insert({ sourceDomain, txHash, chainId, router, at: new Date(now), traceparent });
   }
 
   withHash(txHash: string): Promise<Job[]> {

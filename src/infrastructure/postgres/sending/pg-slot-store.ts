@@ -5,11 +5,11 @@ import type { Address, Hex } from '../../../domain/hex.js';
 import type { WatchedBlock } from '../../../domain/sending/finality.js';
 import { costOf, isReleased, withAttempt, type Attempt, type Slot } from '../../../domain/sending/slot.js';
 import type { Database } from '../database.js';
-import { batch, rows, toDate } from '../sql.js';
+import { batch, DEADLOCK, rows, toDate } from '../sql.js';
 import { insertAttempts, selectSlots } from './slot-rows.js';
 
 /** A unique violation, or a deadlock with a rival that takes the same intents in another order. */
-const LOST_TO_A_RIVAL = ['23505', '40P01'];
+const LOST_TO_A_RIVAL = ['23505', DEADLOCK];
 const UNRECEIPTED = `stage <> 'final' AND receipt IS NULL`;
 /** Above any wallet's depth. It matters only when a node that is far behind reports an old nonce. */
 const MAX_SLOTS_READ = 1024;
