@@ -36,26 +36,32 @@ test('two replicas that are asked for the same jobs in opposite orders create ea
   expect(await jobs.countByStatus()).toEqual({ pending: 250 });
 });
 
-test('a deadlock with a transaction that takes the jobs in another order fails no post', async () => {
-  const url = await createDatabase();
-  // Whoever checks for a deadlock loses it. A wait is checked only once, so the posts' check must come late enough.
-  await sql(url, `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET deadlock_timeout = '4s'`);
-  const database = await openDatabase(url);
+test('a job that a transaction holds delays only its own post, and the transaction can take the others', async () => {
+  const database = await openDatabase(await createDatabase());
   const jobs = new PgJobStore(database.manager);
-  const waits = () =>
-    sql(url, `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`);
 
-  let posts;
-  const found = await database.manager.transaction(async (db) => {
-    await db.query(`SET LOCAL deadlock_timeout = '1min'`);
-    await create(new PgJobStore(db), 2);
-    posts = Promise.all([1, 2, 3].map((hash) => create(jobs, hash)));
-    await expect.poll(waits).toHaveLength(1);
-    return create(new PgJobStore(db), 1);
+  let held;
+  const [others, found] = await database.manager.transaction(async (db) => {
+    const discovery = new PgJobStore(db);
+    await create(discovery, 2);
+    const [first, second, third] = [1, 2, 3].map((hash) => create(jobs, hash));
+    held = second;
+    return [await Promise.all([first, third]), await create(discovery, 1)];
   });
 
-  expect(await posts).toEqual([!found, false, true]);
+  expect({ others, found, held: await held }).toEqual({ others: [true, true], found: false, held: false });
   expect(await jobs.countByStatus()).toEqual({ pending: 3 });
+});
+
+test('the short wait of a shared statement is left on no connection and in no transaction', async () => {
+  const database = await openDatabase(await createDatabase());
+  const limitAfterCreate = async (db, hash) => {
+    await create(new PgJobStore(db), hash);
+    return db.query('SHOW lock_timeout');
+  };
+  const unlimited = [{ lock_timeout: '0' }];
+  expect(await limitAfterCreate(database.manager, 1)).toEqual(unlimited);
+  expect(await database.manager.transaction((db) => limitAfterCreate(db, 2))).toEqual(unlimited);
 });
 
 test('when the statement fails, all who shared it hear so, and the next ones are stored', async () => {
