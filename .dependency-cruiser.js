@@ -1,4 +1,9 @@
-const LANES = 'cctp|hyperlane|interop';
+import { existsSync, readdirSync } from 'node:fs';
+
+/** Every folder of src/modules that has a descriptor is a lane, so a new one is checked without being listed here. */
+const LANES = readdirSync('src/modules')
+  .filter((name) => existsSync(`src/modules/${name}/lane.ts`))
+  .join('|');
 const ENGINES = 'sending|chain';
 
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
@@ -14,9 +19,9 @@ export default {
     ),
     forbid(
       'pure-domain',
-      'The domain uses only itself and a hash library: no Nest, TypeORM, ethers or Node.',
+      'The domain uses only itself and libraries for hashes and base58: no Nest, TypeORM, ethers or Node.',
       { path: '^src/domain/' },
-      { pathNot: ['^src/domain/', 'node_modules/@noble/hashes/'] },
+      { pathNot: ['^src/domain/', 'node_modules/(@noble/hashes|@scure/base)/'] },
     ),
     forbid(
       'application-without-framework',
@@ -47,6 +52,12 @@ export default {
       'An engine never imports a lane.',
       { path: `^src/.*/(${ENGINES})[/.]` },
       { path: `^src/.*/(${LANES})[/.]` },
+    ),
+    forbid(
+      'lanes-plug-in',
+      'The service reaches the wiring of a lane only through the list of lanes.',
+      { path: '^src/', pathNot: [`^src/modules/(${LANES})/`, '^src/modules/lanes\\.ts$'] },
+      { path: `^src/modules/(${LANES})/` },
     ),
     forbid(
       'sandbox-is-a-witness',

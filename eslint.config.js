@@ -13,6 +13,8 @@ export default defineConfig(
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      // A method that a subclass overrides must name parameters that only the subclass uses.
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
       // It does not see a use in a parameter's decorator.
       'no-useless-assignment': 'off',

@@ -1,9 +1,9 @@
-/** An outage of the node or a signer. Work waits, and never fails, for one. The message is safe to show. */
+/** The node or a signer has an outage. Work waits for it to end, and never fails. The message is safe to show. */
 export class Unavailable extends Error {
   override readonly name: string = 'Unavailable';
 }
 
-/** The service is pointed at the wrong thing. It stops a start; met later, it is an outage like any other. */
+/** The service is pointed at the wrong thing. This error stops a start, and later counts as an outage. */
 export class Misconfigured extends Unavailable {
   override readonly name = 'Misconfigured';
 }
@@ -17,7 +17,7 @@ export class Conflict extends Error {
   override readonly name = 'Conflict';
 }
 
-/** A request that is refused only for now. The message is for the caller. */
+/** The request is refused only for now. The message is for the caller. */
 export class TryLater extends Error {
   override readonly name = 'TryLater';
 
@@ -29,7 +29,7 @@ export class TryLater extends Error {
   }
 }
 
-/** Node's or PostgreSQL's code for an error, or the empty string. */
+/** Gives Node's or PostgreSQL's code for an error, or the empty string. */
 export const codeOf = (error: unknown): string => (error instanceof Error && 'code' in error ? String(error.code) : '');
 
 export function messageOf(error: unknown): string {

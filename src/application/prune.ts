@@ -1,17 +1,17 @@
 import type { NextPass, Runtime } from './runtime.js';
 
-/** Rows that may go once they are old. */
+/** These rows may be removed once they are old. */
 export interface Prunable {
-  /** For the log, in the plural. */
+  /** The log calls the rows by this name, which is a plural. */
   what: string;
-  /** Removes at most `limit` from before that time, and returns how many. */
+  /** Removes at most `limit` rows from before that time, and returns how many. */
   prune(before: number, limit: number): Promise<number>;
 }
 
 const BATCH = 1000;
 const DAY_MS = 86_400_000;
 
-/** In small batches, so that it never holds many locks. */
+/** Removes old rows in small batches, so that it never holds many locks. */
 export class Prune {
   constructor(
     private readonly runtime: Pick<Runtime, 'clock' | 'log'>,

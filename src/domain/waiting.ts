@@ -1,4 +1,4 @@
-/** Why work stands still. Times in the domain are milliseconds since the epoch. */
+/** A wait says why work stands still. Times in the domain are milliseconds since the epoch. */
 export interface Waiting<Code extends string = string> {
   code: Code;
   detail: string | null;
@@ -15,7 +15,7 @@ export function waitFor<Code extends string>(
   return { code, detail, since: current?.code === code ? current.since : now };
 }
 
-/** A tenth of the time already waited: a short wait is noticed at once, and a long one costs little. */
+/** The pause is a tenth of the time already waited, so a short wait's end is soon seen and a long wait costs little. */
 export function backoff(waitedMs: number, intervalMs: number, ceilingMs = 60_000): number {
   return Math.max(intervalMs, Math.min(Math.round(waitedMs / 10), ceilingMs));
 }

@@ -2,7 +2,7 @@ const HOUR_MS = 3_600_000;
 const WEBHOOK_PATIENCE_MS = 7 * 24 * HOUR_MS;
 
 /**
- * When to deliver again after a failure, or null to give up.
+ * Gives the time at which to deliver again after a failure, or null to give up.
  * `jitter` is from 0 to 1, and keeps a backlog from returning all at once.
  */
 export function nextDeliveryAt(

@@ -2,9 +2,12 @@ import { Webhook } from 'standardwebhooks';
 import { messageOf } from '../application/errors.js';
 import type { DeliveryFailure, WebhookEndpoint } from '../application/webhook-endpoint.js';
 import { HttpClient, retryAfterMs } from './http-client.js';
+import { httpSpan, traceHeaders } from './telemetry/call-spans.js';
 
 const TIMEOUT_MS = 10_000;
 const GONE = 410;
+/** These statuses come from a receiver that is overloaded or down, or from the proxy in front of it. */
+const UNAVAILABLE = [408, 429, 502, 503, 504];
 
 /** Signs and posts as the Standard Webhooks specification says. A redirect is a failure, and is never followed. */
 export class StandardWebhook implements WebhookEndpoint {
@@ -27,12 +30,18 @@ export class StandardWebhook implements WebhookEndpoint {
       'webhook-signature': this.signers.map((signer) => signer.sign(id, now, body)).join(' '),
     };
     try {
-      const reply = await this.http.send({ method: 'POST', url: this.url, headers, body });
+      const send = () =>
+        this.http.send({ method: 'POST', url: this.url, headers: { ...headers, ...traceHeaders() }, body });
+      const reply = await httpSpan('POST', 'webhook', send);
       if (reply.status >= 200 && reply.status < 300) return null;
-      // The operator named this endpoint, so "gone" slows delivery to the longest wait rather than losing events.
-      return { problem: `HTTP ${reply.status}`, retryAfterMs: reply.status === GONE ? Infinity : retryAfterMs(reply) };
+      return {
+        kind: UNAVAILABLE.includes(reply.status) ? 'unavailable' : 'refused',
+        problem: `HTTP ${reply.status}`,
+        // The operator named this endpoint, so "gone" slows delivery to the longest wait rather than losing events.
+        retryAfterMs: reply.status === GONE ? Infinity : retryAfterMs(reply),
+      };
     } catch (error) {
-      return { problem: messageOf(error), retryAfterMs: null };
+      return { kind: 'unavailable', problem: messageOf(error), retryAfterMs: null };
     }
   }
 }

@@ -1,39 +1,40 @@
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+
 import { messageOf, Misconfigured } from '../application/errors.js';
-import { loadConfig, type Config } from '../infrastructure/config/config.js';
 import { ConfigError } from '../infrastructure/config/config-error.js';
-import { readEnvironment, type Environment } from '../infrastructure/config/environment.js';
+import { type Config, loadConfig } from '../infrastructure/config/config.js';
+import { type Environment, readEnvironment } from '../infrastructure/config/environment.js';
+import { useProxies } from '../infrastructure/http-client.js';
 import { createLogger } from '../infrastructure/telemetry/logger.js';
-import { startTracing } from '../infrastructure/telemetry/start-tracing.js';
-import { listenForOperations } from '../interfaces/http/operations.js';
-import { Readiness } from '../interfaces/http/probes.controller.js';
+import { startTracing } from '../infrastructure/telemetry/tracing.js';
+import { Readiness } from '../interfaces/http/monitoring.controller.js';
+import { listenForOperations } from '../interfaces/http/server.js';
 import { Loops } from '../interfaces/jobs/loops.js';
 import { VERSION } from '../interfaces/version.js';
 import { createApplication } from './application.js';
+import { LANE_KEYS, LANES } from './lanes.js';
 import { Platform } from './platform.js';
 
-/** For each step of the drain. Cutting one short is as safe as SIGKILL, which is safe. */
+/** Each step of a shutdown may take this long. Cutting one short is safe, because the service survives SIGKILL. */
 const DRAIN_STEP_MS = 3000;
 
-/** Runs until a signal, and resolves to the exit code. */
+/** Runs the service until a signal stops it, and resolves to the exit code. */
 export async function serve(): Promise<number> {
   let environment: Environment;
   let config: Config;
   try {
     environment = readEnvironment(process.env);
-    config = loadConfig(environment);
+    config = loadConfig(environment, LANE_KEYS);
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     console.error(error.message);
     return 1;
   }
 
-  // On a machine with much memory V8 lets the heap grow to four times what is live. This bounds it for little CPU.
-  setFlagsFromString('--heap-growing-percent=50');
+  useProxies(config.proxies);
   const log = await createLogger(config.logLevel, config.secrets);
   // Node's own report would print the error's properties, which can hold a query's parameters.
   process.on('uncaughtException', (error) => {
@@ -48,7 +49,7 @@ export async function serve(): Promise<number> {
   const tracing = await startTracing(environment, VERSION);
   let platform: Platform | undefined;
   try {
-    const started = Platform.open(config, log).then((opened) =>
+    const started = Platform.open(config, log, LANES).then((opened) =>
       start((platform = opened), tracing !== null, stop.signal),
     );
     const lost = started.then(async () => {
@@ -57,8 +58,8 @@ export async function serve(): Promise<number> {
       return 1;
     });
     const exitCode = await Promise.race([signalled, lost]);
-    log.info('Shutting down...');
-    // A start can take long, with a migration or an import. Each is one transaction, so it is safe to leave.
+    log.info({ exitCode }, 'Shutting down...');
+    // A migration or an import can make the start slow. Each is one transaction, so a shutdown need not wait for it.
     const app = await briefly(started);
     if (app) await drain(app);
     return exitCode;
@@ -82,20 +83,21 @@ async function start(platform: Platform, traced: boolean, stop: AbortSignal): Pr
     await listenForOperations(app.getHttpAdapter().getInstance(), host, opsPort).catch((error: unknown) => {
       throw new Misconfigured(`Cannot listen on OPS_PORT: ${messageOf(error)}`);
     });
-    platform.log.info(`Operations listening on port ${opsPort}`);
+    platform.log.info({ port: opsPort }, `Operations listening on port ${opsPort}`);
   }
-  platform.log.info(`HTTP API listening on port ${(app.getHttpServer().address() as AddressInfo).port}`);
+  const bound = app.getHttpServer().address() as AddressInfo;
+  platform.log.info({ port: bound.port }, `HTTP API listening on port ${bound.port}`);
   app.get(Loops).start();
-  platform.log.info('XReserve Relay Indexer started');
+  platform.log.info({ version: VERSION }, 'XReserve Relay Indexer started');
   return app;
 }
 
-/** It never waits for mining: whoever starts next finds the signed bytes. */
+/** A shutdown never waits for mining, because the next replica finds the signed transactions in the database. */
 async function drain(app: NestFastifyApplication): Promise<void> {
   app.get(Readiness).draining = true;
   const loopsStopped = app.get(Loops).stop();
   await briefly(loopsStopped);
-  // This also aborts the calls of a pass that is still waiting for a node, which then releases its lease.
+  // Closing the application aborts the node calls that a pass still waits for, so its loop can release its lease.
   await briefly(Promise.all([app.close(), loopsStopped]));
 }
 

@@ -1,12 +1,47 @@
-import { importedJob, legacyTransfer, type ImportTerms, type LegacyJob } from '../../domain/cctp/legacy-job.js';
+import {
+  importedJob,
+  type ImportTerms,
+  type LegacyJob,
+  legacyTransfer,
+  type NewJob,
+} from '../../domain/cctp/legacy-job.js';
+import type { Transfer } from '../../domain/cctp/transfer.js';
+import type { Hex } from '../../domain/hex.js';
 import type { Clock, Logger } from '../runtime.js';
-import type { CctpSettings } from './context.js';
-import type { ImportStore, ImportWriter, LegacyContents, LegacyFile } from './import-ports.js';
+import type { CctpSettings } from './ports.js';
+
+/** The SQLite indexer's database file. Its methods throw, with the cause, on data that is corrupt or unknown. */
+export interface LegacyFile {
+  path: string;
+  /** The fingerprint depends on the file's contents, not on its path. */
+  fingerprint(): Promise<string>;
+  /** Checks the whole file before `work` sees any of it. */
+  read<Result>(work: (contents: LegacyContents) => Promise<Result>): Promise<Result>;
+}
+
+export interface LegacyContents {
+  total: number;
+  batches(size: number): Iterable<LegacyJob[]>;
+}
+
+export interface ImportStore {
+  isImported(fingerprint: string): Promise<boolean>;
+  /** The import runs in one transaction, on one replica at a time. `onWait` is called if another is at work. */
+  exclusively<Result>(work: (writer: ImportWriter) => Promise<Result>, onWait: () => void): Promise<Result>;
+}
+
+export interface ImportWriter {
+  isImported(fingerprint: string): Promise<boolean>;
+  knownTransfers(ids: Hex[]): Promise<Hex[]>;
+  /** Stores jobs with their transfers, skipping each job that already exists. Returns how many jobs were new. */
+  add(entries: { job: NewJob; transfer: Transfer | null }[]): Promise<number>;
+  finish(record: { fingerprint: string; path: string; found: number; added: number }): Promise<void>;
+}
 
 const BATCH = 500;
 const JOBS_PER_PROGRESS_LINE = 10_000;
 
-export interface ImportContext extends Pick<CctpSettings, 'deployment' | 'polling'> {
+export interface ImportContext extends Pick<CctpSettings, 'polling'>, Pick<ImportTerms, 'route'> {
   clock: Clock;
   log: Logger;
 }
@@ -29,11 +64,11 @@ export class ImportLegacyJobs {
     log.info(`Imported ${counts.added} jobs from ${file.path} in ${seconds} s${kept}`);
   }
 
-  /** Null if another replica got there first. */
+  /** Gives the counts of the import, or null if another replica got there first. */
   private importOnce(file: LegacyFile, fingerprint: string): Promise<{ found: number; added: number } | null> {
     const { log } = this.context;
     const onWait = () => log.info('Waiting for another replica to finish its import');
-    // Outside the transaction, which would sit idle for as long as the file is checked.
+    // The file is checked outside the database transaction, which would otherwise sit idle meanwhile.
     return file.read((contents) =>
       this.store.exclusively(async (writer) => {
         if (await writer.isImported(fingerprint)) return null;
@@ -46,8 +81,8 @@ export class ImportLegacyJobs {
   }
 
   private async copy(contents: LegacyContents, writer: ImportWriter): Promise<{ found: number; added: number }> {
-    const { deployment, polling, clock, log } = this.context;
-    const terms = { deployment, timeoutMs: polling.timeoutMs, now: clock.now() };
+    const { route, polling, clock, log } = this.context;
+    const terms = { route, timeoutMs: polling.timeoutMs, now: clock.now() };
     let [found, added] = [0, 0];
     for (const batch of contents.batches(BATCH)) {
       added += await addBatch(batch, terms, writer);
@@ -58,7 +93,7 @@ export class ImportLegacyJobs {
   }
 }
 
-/** A message that is already some job's stays so. If this job is unfinished, Iris's answer will tie it to that too. */
+/** Imports a batch of jobs. A transfer that is already stored is skipped, and polling may tie it to the job later. */
 async function addBatch(batch: LegacyJob[], terms: ImportTerms, writer: ImportWriter): Promise<number> {
   const candidates = batch.map((old) => ({ old, stored: legacyTransfer(old, terms) }));
   const taken = new Set(await writer.knownTransfers(candidates.flatMap(({ stored }) => stored?.id ?? [])));

@@ -1,23 +1,32 @@
-import { normalizeAnyTxHash } from '../../domain/cctp/domains.js';
-import { decodeEitherLayout, type ForwardParams } from '../../domain/cctp/forward-params.js';
-import type { JobEvent } from '../../domain/cctp/job-event.js';
+import { sum } from '../../domain/bigint.js';
+import { referenceFault } from '../../domain/cctp/client.js';
+import { JOB_ACTIONS, type JobAction, objectionTo } from '../../domain/cctp/job-actions.js';
+import type { JobEvent } from '../../domain/cctp/job-events.js';
 import type { Job } from '../../domain/cctp/job.js';
-import { parseBurn, type Burn } from '../../domain/cctp/message.js';
-import { JOB_ACTIONS, objectionTo, type JobAction } from '../../domain/cctp/operator-actions.js';
-import { intentKeyOf, transferIdIn, type Transfer } from '../../domain/cctp/transfer.js';
+import { type Burn, parseBurn } from '../../domain/cctp/message.js';
+import { hashesMeantBy, unwrapped, wordMeantBy } from '../../domain/cctp/pasted-input.js';
+import { amountReceived, deliveryOf, subjectOf, type Transfer } from '../../domain/cctp/transfer.js';
 import type { WaitingView } from '../../domain/cctp/waiting-view.js';
-import { addressToWord, toHex, type Hex } from '../../domain/hex.js';
+import { decodeEitherLayout, type ForwardParams } from '../../domain/cctp/xreserve.js';
+import { type Hex, toHex } from '../../domain/hex.js';
+import { describeDrop, keyOf } from '../../domain/sending/intent.js';
 import type { AdminAction } from '../admin-log.js';
-import type { Page } from '../page.js';
-import type { IntentHistory } from '../sending/ledger.js';
-import type { CctpContext } from './context.js';
-import type { JobClues, JobFilter } from './job-index.js';
-import type { JobProgress, ReadRelays } from './read-relays.js';
+import type { Page } from '../listing.js';
+import type { IntentHistory } from '../sending/sender-store.js';
+import type { FailedDelivery } from './event-ports.js';
+import { actionsOn } from './operate-jobs.js';
+import type { CctpContext, JobClues, JobFilter } from './ports.js';
+import { type JobProgress, namingPayers, type ReadRelays } from './read-relays.js';
+import type { ReceiptReader } from './receiver.js';
 
 export interface JobListing {
   job: Job;
-  /** Of all its transfers; null before there is one. */
+  /** The sum of the amounts of the job's transfers, or null while the job has no transfer. */
   amount: bigint | null;
+  /** The sum of what is known to have arrived, after fees, or null while nothing is. */
+  received: bigint | null;
+  /** Where the job's transfers go, without repeats. */
+  destinations: Pick<Transfer, 'route' | 'chainId'>[];
   waitingFor: WaitingView | null;
   allowed: JobAction[];
 }
@@ -36,91 +45,98 @@ export interface JobTimeline extends JobListing {
   actions: AdminAction[];
 }
 
-type InspectionContext = Pick<
+type InspectionPorts = Pick<
   CctpContext,
-  'jobs' | 'index' | 'events' | 'adminLog' | 'ledger' | 'deployment' | 'clock'
-> & {
-  router: Pick<CctpContext['router'], 'revertReason'>;
-};
+  'jobs' | 'index' | 'events' | 'failedDeliveries' | 'adminLog' | 'ledger' | 'serving' | 'clock'
+>;
 
 const ACTIVITY_MINUTES = 60;
 const MAX_ACTIONS_SHOWN = 100;
 
-/** What an operator reads about jobs. It asks only the database, so it works in any outage but that one. */
+/** Answers an operator's questions about jobs from the database alone, so it works while Iris or a node is down. */
 export class InspectJobs {
   constructor(
-    private readonly context: InspectionContext,
+    private readonly context: InspectionPorts & { receipts: Pick<ReceiptReader, 'revertReason'> },
     private readonly relays: ReadRelays,
   ) {}
 
   async overview() {
-    const { jobs, index, deployment, clock } = this.context;
-    const [counts, waits, activity, webhooks] = await Promise.all([
+    const { jobs, index, serving, clock } = this.context;
+    const [counts, waits, routeWaits, activity, webhooks] = await Promise.all([
       jobs.countByStatus(),
-      index.waits(deployment, clock.now()),
+      index.waits(clock.now()),
+      index.routeWaits(clock.now()),
       index.activity(clock.now(), ACTIVITY_MINUTES),
       index.webhookBacklog(),
     ]);
-    return { deployment, counts, waits, activity, webhooks };
+    return { deployment: serving.routes[0] ?? serving.home, counts, waits, routeWaits, activity, webhooks };
   }
 
   async search({ text, ...filter }: Omit<JobFilter, 'clues'> & { text?: string }): Promise<Page<JobListing>> {
-    const { index, deployment, clock } = this.context;
+    const { index, clock } = this.context;
     const clues = text === undefined ? undefined : await this.cluesIn(text);
-    const { items, nextCursor } = await index.search(deployment, { ...filter, clues }, clock.now());
+    const { items, nextCursor } = await index.search({ ...filter, clues }, clock.now());
     const progress = await this.relays.progressOfAll(items);
-    return { nextCursor, items: progress.map((found) => this.listing(found)) };
+    return { nextCursor, items: progress.map((found) => this.listing(namingPayers(found))) };
   }
 
   async timeline(job: Job): Promise<JobTimeline> {
     const { events, adminLog } = this.context;
-    const progress = await this.relays.progress(job);
+    const progress = namingPayers(await this.relays.progress(job));
     return {
       ...this.listing(progress),
       transfers: await Promise.all(progress.transfers.map((found) => this.story(found))),
       events: await events.after(new Map([[job.id, 0]])),
-      actions: (await adminLog.list({ target: job.txHash, limit: MAX_ACTIONS_SHOWN })).items.toReversed(),
+      actions: (await adminLog.list({ about: actionsOn(job), limit: MAX_ACTIONS_SHOWN })).items.toReversed(),
     };
+  }
+
+  failedDeliveries(page: { cursor?: string; limit: number }): Promise<Page<FailedDelivery>> {
+    return this.context.failedDeliveries.list(page);
   }
 
   private listing({ job, ...progress }: JobProgress): JobListing {
     const transfers = progress.transfers.map(({ transfer }) => transfer);
+    const destinations = new Map(transfers.map(({ route, chainId }) => [`${route} ${chainId}`, { route, chainId }]));
+    const received = transfers.flatMap((transfer) => amountReceived(transfer) ?? []);
     return {
       job,
+      received: received.length > 0 ? sum(received) : null,
+      destinations: [...destinations.values()],
       amount: transfers.length > 0 ? transfers.reduce((total, { amount }) => total + amount, 0n) : null,
       waitingFor: progress.waitingFor,
-      allowed: JOB_ACTIONS.filter((action) => !objectionTo(action, job, transfers, this.context.deployment)),
+      allowed: JOB_ACTIONS.filter((action) => !objectionTo(action, job, transfers, this.context.serving)),
     };
   }
 
-  private async story({
-    transfer,
-    waitingFor,
-  }: Pick<TransferStory, 'transfer' | 'waitingFor'>): Promise<TransferStory> {
+  private async story({ transfer, waitingFor }: JobProgress['transfers'][number]): Promise<TransferStory> {
     const burn = parseBurn(transfer.message);
-    const keys = Array.from({ length: transfer.tries }, (_, index) => intentKeyOf(transfer, index + 1));
-    const tries = (await this.context.ledger.history(keys)).map((tried) => ({
-      ...tried,
-      problem: this.problemOf(tried),
-    }));
-    return { transfer, waitingFor, burn, forward: decodeEitherLayout(burn.hookData), tries };
+    const subject = subjectOf(transfer);
+    const { tries: count } = deliveryOf(transfer);
+    const keys = Array.from({ length: count }, (_, index) => keyOf({ subject, number: index + 1 }));
+    const history = await this.context.ledger.history(keys);
+    const tries = history.map((tried) => ({ ...tried, problem: this.problemOf(tried) }));
+    const forward = transfer.routeKind === 'xreserve' ? decodeEitherLayout(burn.hookData) : null;
+    return { transfer, waitingFor, burn, forward, tries };
   }
 
   private problemOf({ ending, slots }: IntentHistory): string | null {
-    const reverted = (data: Hex | null) => `reverted: ${this.context.router.revertReason(data) ?? 'no reason given'}`;
+    const reverted = (data: Hex | null) => `reverted: ${this.context.receipts.revertReason(data) ?? 'no reason given'}`;
     if (ending?.state === 'reverted') return `Simulation ${reverted(ending.data)}`;
-    if (ending) return ending.state === 'dropped' ? `Dropped: ${ending.cause}` : `Needs ${ending.gas} gas`;
+    if (ending?.state === 'too_costly') return `Needs ${ending.gas} gas`;
+    if (ending) return `Dropped: ${ending.cause === 'invalid' && !ending.words ? ending.cause : describeDrop(ending)}`;
     const receipt = slots.at(-1)?.receipt;
     return receipt && !receipt.success ? `Mined and ${reverted(receipt.revertData)}` : null;
   }
 
   /** Hashes, nonces and padded addresses all look alike, so the text is tried as each thing that it could be. */
-  private async cluesIn(text: string): Promise<JobClues> {
+  private async cluesIn(typed: string): Promise<JobClues> {
+    const text = unwrapped(typed);
+    const reference = referenceFault(typed) ? null : typed;
     const { ledger } = this.context;
-    const digits = /^(?:0x)?([0-9a-f]{40}|[0-9a-f]{64})$/i.exec(text)?.[1];
-    const word: Hex | null = digits === undefined ? null : addressToWord(toHex(`0x${digits}`));
+    const word = wordMeantBy(text);
     const sent = word ? { txHash: word } : /^\d{1,15}$/.test(text) ? { nonce: Number(text) } : null;
-    const tried = sent ? (await ledger.intentKeysOf(sent)).map(transferIdIn) : [];
-    return { burnTxHash: normalizeAnyTxHash(text), word, transferIds: word ? [word, ...tried] : tried };
+    const tried = sent ? (await ledger.subjectsOf(sent)).map(({ id }) => toHex(id)) : [];
+    return { burnTxHashes: hashesMeantBy(text), word, reference, transferIds: word ? [word, ...tried] : tried };
   }
 }

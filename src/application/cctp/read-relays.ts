@@ -1,8 +1,9 @@
-import { normalizeAnyTxHash } from '../../domain/cctp/domains.js';
-import { chooseJob, type Job, type JobStatus } from '../../domain/cctp/job.js';
-import type { Transfer } from '../../domain/cctp/transfer.js';
+import { chooseJob, type Job, type JobStatus, shownTransfer, visibleTransfers } from '../../domain/cctp/job.js';
+import { describeBudgets, type Transfer } from '../../domain/cctp/transfer.js';
+import { normalizeAnyTxHash } from '../../domain/cctp/tx-hash.js';
 import { jobWaiting, transferWaiting, type WaitingView } from '../../domain/cctp/waiting-view.js';
-import type { CctpContext } from './context.js';
+import type { Page } from '../listing.js';
+import type { CctpContext, HistoryFilter } from './ports.js';
 
 export interface JobProgress {
   job: Job;
@@ -10,18 +11,29 @@ export interface JobProgress {
   transfers: { transfer: Transfer; waitingFor: WaitingView | null }[];
 }
 
-export class ReadRelays {
-  constructor(
-    private readonly context: Pick<
-      CctpContext,
-      'jobs' | 'transfers' | 'cooldown' | 'clock' | 'deployment' | 'relaying'
-    >,
-  ) {}
+/** Names the clients whose budgets a job waits for. Only an operator may see that, since anyone can read a wait. */
+export function namingPayers({ job, waitingFor, transfers }: JobProgress): JobProgress {
+  const named = (waiting: WaitingView | null, transfer?: Transfer) =>
+    transfer && waiting?.code === 'budget'
+      ? { ...waiting, detail: describeBudgets(transfer, { named: true }) }
+      : waiting;
+  return {
+    job,
+    waitingFor: named(waitingFor, shownTransfer(transfers.map(({ transfer }) => transfer))),
+    transfers: transfers.map(({ transfer, waitingFor }) => ({ transfer, waitingFor: named(waitingFor, transfer) })),
+  };
+}
 
-  /** `txHash` is as the caller wrote it. */
+type ReadPorts = Pick<CctpContext, 'jobs' | 'transfers' | 'cooldown' | 'clock' | 'serving' | 'index'>;
+
+export class ReadRelays {
+  constructor(private readonly context: ReadPorts) {}
+
+  /** Finds the job for a hash, which is taken as the caller wrote it. */
   async job(txHash: string, sourceDomain?: number): Promise<Job | undefined> {
     const normalized = normalizeAnyTxHash(txHash);
-    return normalized === null ? undefined : chooseJob(await this.context.jobs.withHash(normalized), sourceDomain);
+    if (normalized === null) return undefined;
+    return chooseJob(await this.context.jobs.withHash(normalized), { txHash: normalized, sourceDomain });
   }
 
   async progress(job: Job): Promise<JobProgress> {
@@ -32,21 +44,26 @@ export class ReadRelays {
     return jobs.map(await this.progressReader(jobs));
   }
 
+  /** Lists one client's jobs, newest first. */
+  async history(filter: HistoryFilter): Promise<Page<JobProgress>> {
+    const { items, nextCursor } = await this.context.index.history(filter);
+    return { items: await this.progressOfAll(items), nextCursor };
+  }
+
   counts(): Promise<Partial<Record<JobStatus, number>>> {
     return this.context.jobs.countByStatus();
   }
 
   private async progressReader(jobs: Job[]): Promise<(job: Job) => JobProgress> {
-    const { cooldown, clock, deployment, relaying } = this.context;
+    const { cooldown, clock, serving } = this.context;
     const transfersOf = await this.context.transfers.ofJobs(jobs.map(({ id }) => id));
     const irisBlocked = jobs.some((job) => job.incomplete) ? await cooldown.current(clock.now()) : null;
-    const context = { deployment, fallbackHoldMs: relaying.fallbackHoldMs, irisBlocked };
     return (job) => {
-      const transfers = transfersOf.get(job.id) ?? [];
+      const transfers = visibleTransfers(transfersOf.get(job.id) ?? []);
       return {
         job,
-        waitingFor: jobWaiting(job, transfers, context),
-        transfers: transfers.map((transfer) => ({ transfer, waitingFor: transferWaiting(transfer, context) })),
+        waitingFor: jobWaiting(job, transfers, serving, irisBlocked, clock.now()),
+        transfers: transfers.map((transfer) => ({ transfer, waitingFor: transferWaiting(transfer, serving) })),
       };
     };
   }

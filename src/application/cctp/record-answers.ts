@@ -1,12 +1,21 @@
-import { CANCELLED, type Job } from '../../domain/cctp/job.js';
-import { afterPoll, type PollResult } from '../../domain/cctp/poll-schedule.js';
-import { afterServing } from '../../domain/cctp/reattestation.js';
-import { failed, newTransfer, type Transfer } from '../../domain/cctp/transfer.js';
-import { validateMessage } from '../../domain/cctp/validation.js';
-import { SUBMIT_LOOP, type CctpContext } from './context.js';
-import type { IrisFailure, IrisMessages } from './iris.js';
-import { reportChange } from './report-change.js';
-import { lockAndChange, saveChanges } from './save-changes.js';
+import { ETHEREUM_DOMAIN } from '../../domain/cctp/chains.js';
+import { clientsNamed } from '../../domain/cctp/client.js';
+import { slowestOf } from '../../domain/cctp/domains.js';
+import { DISPLACED, type Job, NO_ROUTER } from '../../domain/cctp/job.js';
+import { wordsOfRejected } from '../../domain/cctp/parties.js';
+import type { PollLoad } from '../../domain/cctp/poll-delay.js';
+import { afterAnswer, type PollResult } from '../../domain/cctp/poll-schedule.js';
+import { defaultRule, routeMessage, type RouteRule } from '../../domain/cctp/route.js';
+import { CANCELLED, isSameDeployment, newTransfer, type Transfer } from '../../domain/cctp/transfer.js';
+import { transition } from '../../domain/cctp/transition.js';
+import { type Hex, ZERO_WORD } from '../../domain/hex.js';
+import { claimTransfer } from './claim-job.js';
+import { type CctpContext, type IrisFailure, type IrisMessages, loopOf, SUBMIT_LOOP } from './ports.js';
+import { type DecisionPorts, lockAndChange, saveChanges } from './save-changes.js';
+import { attributesOf, fieldsOf, reportChange } from './telemetry.js';
+
+export type RecordPorts = DecisionPorts &
+  Pick<CctpContext, 'polling' | 'relaying' | 'serving' | 'sources' | 'liveRoutes' | 'wallets'>;
 
 export interface Answer {
   job: Job;
@@ -16,14 +25,15 @@ export interface Answer {
 
 interface Reading extends Answer {
   result: PollResult;
-  ours: { transfer: Transfer; openCaller: boolean }[];
+  ours: { transfer: Transfer; mayBeFrontRun: boolean }[];
 }
 
 /** Turns Iris's answers into transfers and job states, in one transaction. */
-export async function recordAnswers(context: CctpContext, answers: Answer[]): Promise<void> {
-  const { clock, log, polling, unitOfWork, wakeups } = context;
+export async function recordAnswers(context: RecordPorts, answers: Answer[], load: PollLoad): Promise<void> {
+  const { clock, log, polling, relaying, unitOfWork, wakeups } = context;
   const now = clock.now();
-  const readings = answers.map((answer) => read(context, answer));
+  const live = await context.liveRoutes();
+  const readings = answers.map((answer) => read(context, live, answer));
   const entries = readings.flatMap(({ job, ours }) =>
     ours.map((found) => ({ jobId: job.id, since: job.pollingSince, ...found })),
   );
@@ -31,46 +41,68 @@ export async function recordAnswers(context: CctpContext, answers: Answer[]): Pr
 
   const { added, transfers, jobs } = await unitOfWork.run(async (tx) => {
     const added = new Set(entries.length > 0 ? await tx.transfers.add(entries) : []);
-    // Locked even if they do not change: whoever changes one next must see the job that it is now tied to.
+    // Existing transfers are locked even if unchanged, so that their next writer sees the job newly tied to them.
     const older = [...served.keys()].filter((id) => !added.has(id));
     const transfers = await lockAndChange(tx, older, (old) =>
-      afterServing(old, served.get(old.id) ?? old, now, polling),
+      transition(old, { ...(served.get(old.id) ?? old), kind: 'served' }, now, relaying),
     );
     const edits = readings.map(
-      ({ job, result, at }) => [job.id, (job: Job) => afterPoll(job, result, at, polling)] as const,
+      ({ job, result, at }) => [job.id, (job: Job) => afterAnswer(job, result, at, polling, load)] as const,
     );
     const jobs = await saveChanges(tx, { transfers, jobs: new Map(edits) }, now);
+    await tx.jobs.fileUnder(new Map(readings.map((reading) => [reading.job.id, wordsWithoutTransfer(reading)])));
     // An operator can cancel a job while its request is out.
     const cancelled = jobs.filter(({ pollError }) => pollError === CANCELLED).map(({ id }) => id);
     const late = entries.filter(({ jobId, transfer }) => cancelled.includes(jobId) && added.has(transfer.id));
-    await saveChanges(
-      tx,
-      { transfers: late.map(({ transfer }) => ({ before: transfer, after: failed(transfer, CANCELLED, now) })) },
-      now,
-    );
+    const cancel = (before: Transfer) => ({ before, after: transition(before, { kind: 'cancel' }, now, relaying) });
+    await saveChanges(tx, { transfers: late.map(({ transfer }) => cancel(transfer)) }, now);
+    // A client can post a job while its request is out, and a transfer can be older than this job.
+    for (const job of jobs.filter(({ claims }) => claims.length > 0)) {
+      const isBehind = ({ id, clients }: Transfer) => !added.has(id) || clients.length < job.claims.length;
+      const ids = entries
+        .filter(({ jobId, transfer }) => jobId === job.id && isBehind(transfer))
+        .map(({ transfer }) => transfer.id);
+      await saveChanges(
+        tx,
+        { transfers: await lockAndChange(tx, ids, (old) => claimTransfer(context, old, job)) },
+        now,
+      );
+    }
     return { added, transfers, jobs };
   });
 
-  if (added.size > 0 || transfers.length > 0) wakeups.wake(SUBMIT_LOOP);
-  for (const { transfer, openCaller, since } of entries) {
+  const due = [...[...served.values()].filter(({ id }) => added.has(id)), ...transfers.map(({ after }) => after)];
+  for (const loop of new Set(due.map((transfer) => loopOf(SUBMIT_LOOP, transfer)))) wakeups.wake(loop);
+  for (const { transfer, mayBeFrontRun, since } of entries) {
     if (!added.delete(transfer.id)) continue;
     context.metrics.stage({ stage: 'attestation' }, (transfer.attestedAt - since) / 1000);
-    const attributes = { 'xrelay.tx_hash': transfer.burnTxHash, 'xrelay.transfer_id': transfer.id };
-    context.tracer.span('relay.attest', { parent: transfer.traceparent, startedAt: since, attributes }, () => {
-      if (openCaller) log.warn('destinationCaller is zero (open) — nonce front-run risk');
-      log.info(`Attestation received for ${transfer.burnTxHash} (domain ${transfer.sourceDomain})`);
+    const span = { parent: transfer.traceparent, startedAt: since, attributes: attributesOf(transfer) };
+    context.tracer.span('relay.attest', span, () => {
+      if (mayBeFrontRun) log.warn(fieldsOf(transfer), 'destinationCaller is zero (open) — nonce front-run risk');
+      log.info(fieldsOf(transfer), `Attestation received for ${transfer.burnTxHash} (domain ${transfer.sourceDomain})`);
+      if (!transfer.admitted)
+        log.info(fieldsOf(transfer), `Route ${transfer.route} holds a burn that it does not allow`);
     });
   }
   for (const change of transfers) reportChange(context, change);
-  for (const { status, txHash, pollError, error, traceparent: parent } of jobs) {
-    if (status !== 'failed' || !pollError || error !== pollError) continue;
+  for (const { status, txHash, sourceDomain, pollError, error, traceparent: parent } of jobs) {
+    if (status !== 'failed' || !pollError || error !== pollError || error === DISPLACED) continue;
     context.tracer.span('relay.fail', { parent, error, attributes: { 'xrelay.tx_hash': txHash } }, () =>
-      log.warn(`Job ${txHash} failed: ${error}`),
+      log.warn({ txHash, sourceDomain, reason: error }, `Job ${txHash} failed: ${error}`),
     );
   }
 }
 
-function read({ deployment }: CctpContext, answer: Answer): Reading {
+/** A transfer makes its job searchable by its parties. This gives those of the burns that have none, or none yet. */
+function wordsWithoutTransfer({ reply, ours }: Reading): Hex[] {
+  if (reply.kind !== 'found') return [];
+  // A job that has a transfer ignores the strangers' burns beside it.
+  const rejected = ours.length > 0 ? [] : reply.complete.flatMap(({ message }) => wordsOfRejected(message));
+  return [...rejected, ...reply.pending.flatMap(({ parties }) => parties ?? [])];
+}
+
+/** Finds each of Iris's messages its route, among every replica's, as a burn may be posted to any of them. */
+function read(context: RecordPorts, live: RouteRule[], answer: Answer): Reading {
   const { job, reply, at } = answer;
   if (reply.kind === 'not_found') return { ...answer, ours: [], result: reply };
   if (reply.kind !== 'found') {
@@ -78,16 +110,39 @@ function read({ deployment }: CctpContext, answer: Answer): Reading {
     return { ...answer, ours: [], result: { kind: 'unavailable', detail } };
   }
 
+  const routes = [...routerOf(job, live, context), ...live];
+  const posters = clientsNamed(
+    job.claims.map(({ client }) => client),
+    context.serving.clients,
+  );
   const ours: Reading['ours'] = [];
   let rejection: string | null = null;
   for (const bytes of reply.complete) {
-    const checked = validateMessage(bytes.message, deployment);
-    if (checked.valid) ours.push({ transfer: newTransfer(job, bytes, checked, at), openCaller: checked.openCaller });
-    else rejection ??= checked.reason;
+    const routed = routeMessage(bytes.message, routes, context.wallets, posters);
+    if (!routed.valid) {
+      rejection ??= routed.reason;
+      continue;
+    }
+    const mayBeFrontRun = routed.route.kind !== 'mint' && routed.message.destinationCaller === ZERO_WORD;
+    ours.push({ transfer: newTransfer(job, bytes, routed, at), mayBeFrontRun });
   }
   if (reply.pending.length === 0) {
-    return { ...answer, ours, result: { kind: 'complete', rejection: ours.length > 0 ? null : rejection } };
+    const { routesVersion } = context.serving;
+    return {
+      ...answer,
+      ours,
+      result: { kind: 'complete', rejection: ours.length > 0 ? null : rejection, routesVersion },
+    };
   }
+  const speed = slowestOf(reply.pending.map((entry) => entry.speed ?? null));
   const delayReason = reply.pending.find((entry) => entry.delayReason)?.delayReason ?? null;
-  return { ...answer, ours, result: { kind: 'pending', delayReason } };
+  return { ...answer, ours, result: { kind: 'pending', delayReason, speed } };
+}
+
+/** Gives the route of the router that a job is tied to. If nobody serves it now, its burns are kept until someone does. */
+function routerOf(job: Job, live: RouteRule[], { sources }: RecordPorts): RouteRule[] {
+  const served = live.find((route) => isSameDeployment(route, job));
+  const ethereum = sources.get(ETHEREUM_DOMAIN);
+  if (served) return served.kind === 'mint' ? [] : [served];
+  return ethereum && !isSameDeployment(job, NO_ROUTER) ? [defaultRule(job, ethereum.tokenMessenger)] : [];
 }

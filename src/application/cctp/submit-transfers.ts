@@ -1,116 +1,155 @@
+import { isOutdatedTry, reroute, type Route } from '../../domain/cctp/route.js';
 import {
-  holdForPause,
+  DEFAULT_ROUTE,
+  deliveryOf,
+  hasUnsignedTry,
   isOnlyWatched,
-  planTransfer,
-  postponed,
-  recheckSettlement,
-  watchForClaim,
-} from '../../domain/cctp/plan-transfer.js';
-import type { Transfer } from '../../domain/cctp/transfer.js';
-import type { Call, IntentRequest } from '../../domain/sending/intent.js';
-import { allEnded } from '../all-ended.js';
+  isSameDeployment,
+  mayFallBack,
+  type RelayPolicy,
+  subjectOf,
+  type Transfer,
+  type TransferEvent,
+  viewOf,
+} from '../../domain/cctp/transfer.js';
+import { transition } from '../../domain/cctp/transition.js';
+import { tryOf } from '../../domain/delivery/delivery.js';
+import type { IntentRequest } from '../../domain/sending/intent.js';
 import { Unavailable } from '../errors.js';
-import type { NextPass } from '../runtime.js';
-import { senderLoop } from '../sending/intents.js';
-import { CCTP_POOL, POLL_LOOP, type CctpContext } from './context.js';
-import { Examiner } from './examine-transfer.js';
-import { reportChange } from './report-change.js';
-import { lockAndChange, saveChanges, type TransferChange } from './save-changes.js';
+import { allEnded, type NextPass } from '../runtime.js';
+import { inSharedSpan, inSpan } from '../telemetry.js';
+import { assess, type Relay } from './assess-transfer.js';
+import { CCTP_POOL, type CctpContext, type ServedContract } from './ports.js';
+import type { Foresight } from './receiver.js';
+import { commitDecisions, type Decision, type DecisionPorts } from './save-changes.js';
+import { attributesOf, fieldsOf } from './telemetry.js';
 
 const BATCH = 64;
+/** In each interval, this many queued tries are asked about. A long queue must not take the node from those it sends. */
+const WATCHED_IN_QUEUE = 16;
 
-interface Decision extends TransferChange {
-  call?: Call;
-}
+type SubmitPorts = DecisionPorts &
+  Pick<CctpContext, 'relaying' | 'serving' | 'wallets'> &
+  Pick<ServedContract, 'routes' | 'queue' | 'receiver' | 'gasPrices'>;
 
-/** Hands due transfers to the sender, or holds, fails or settles them. */
+/** Hands one contract's due transfers to the sender, or holds or fails them. Those that others settled are searched. */
 export class SubmitTransfers {
-  private lastPauseWatch: number | null = null;
+  private isFirstPass = true;
+  private lastWatch = -Infinity;
 
-  constructor(private readonly context: CctpContext) {}
+  constructor(private readonly ports: SubmitPorts) {}
 
   async run(): Promise<NextPass> {
-    const { transfers, deployment, clock, relaying } = this.context;
+    const { queue, receiver, clock, relaying } = this.ports;
     const now = clock.now();
-    // The limits that hold a transfer can only have changed with a start.
-    if (this.lastPauseWatch === null) await transfers.wakeHeld(deployment, now);
+    // Held transfers are all rechecked on the first pass, because the limits that hold them change only at a restart.
+    if (this.isFirstPass) await queue.wakeHeld(now);
+    this.isFirstPass = false;
 
-    const examiner = new Examiner(this.context);
-    const due = await transfers.due(deployment, now, BATCH);
-    await this.commit(await allEnded(due.map((transfer) => this.decide(examiner, transfer))));
+    const foresight = receiver.foresight();
+    const due = await queue.due(now, BATCH);
+    await this.decideAll(due, foresight);
 
-    if (this.lastPauseWatch === null || now - this.lastPauseWatch >= relaying.intervalMs) {
-      this.lastPauseWatch = now;
-      await this.commit(await this.recallFromPause(examiner, now));
+    if (now - this.lastWatch >= relaying.intervalMs) {
+      this.lastWatch = now;
+      await this.decideAll(await queue.dueInQueue(now, WATCHED_IN_QUEUE), foresight);
+      // A failed pass makes the loop back off, which would hold up every new transfer for as long as the node is down.
+      const recalls = await this.recallFromPause(foresight, now).catch((error: unknown) => {
+        if (error instanceof Unavailable) return [];
+        throw error;
+      });
+      await commitDecisions(this.ports, recalls);
     }
     return due.length === BATCH ? 0 : null;
   }
 
-  private async decide(examiner: Examiner, before: Transfer): Promise<Decision> {
-    const { clock, relaying } = this.context;
+  private async decideAll(transfers: Transfer[], foresight: Foresight): Promise<void> {
+    const decide = (transfer: Transfer) => {
+      // A wait is checked again and again, and its trace shows only the checks that change it.
+      const parent = viewOf(transfer).waitingFor || isOnlyWatched(transfer) ? null : transfer.traceparent;
+      return inSpan(this.ports, 'relay.examine', { parent, attributes: attributesOf(transfer) }, () =>
+        this.decide(transfer, foresight),
+      );
+    };
+    const decisions = await allEnded(transfers.map(decide));
+    const parents = decisions.map(({ intent }) => intent?.traceparent);
+    await inSharedSpan(this.ports, 'relay.enqueue', parents, () => commitDecisions(this.ports, decisions));
+  }
+
+  private async decide(before: Transfer, foresight: Foresight): Promise<Decision> {
+    const { clock, relaying, receiver, serving, wallets } = this.ports;
+    const after = (event: TransferEvent, transfer = before) => transition(transfer, event, clock.now(), relaying);
+    let current = before;
     try {
-      if (before.status === 'confirmed') {
-        return { before, after: recheckSettlement(before, await examiner.settlementOf(before), clock.now(), relaying) };
-      }
       if (isOnlyWatched(before)) {
-        const claimed = await examiner.ifSettled(before);
-        const settlement = claimed?.kind === 'settled' ? claimed.settlement : null;
-        return { before, after: watchForClaim(before, settlement, clock.now(), relaying) };
+        if (isOutdatedTry(before, serving, wallets)) return { before, after: after({ kind: 'recalled' }) };
+        const isOnlyQueued =
+          hasUnsignedTry(before) && (viewOf(before).waitingFor?.code ?? 'node_unavailable') === 'node_unavailable';
+        const isSettled = before.admitted && !isOnlyQueued && (await receiver.isSettled(before));
+        return { before, after: after({ kind: 'watched', isSettled }) };
       }
-      const { finding, call } = await examiner.examine(before);
-      return { before, after: planTransfer(before, finding, clock.now(), relaying), call };
+      const placed = reroute(before, serving, wallets);
+      if (!placed.valid) return { before, after: after({ kind: 'unrouted', reason: placed.reason }) };
+      current = after({ kind: 'routed', ...placed });
+      // A transfer that a new route has claimed for another contract stays due, for that contract's submitter.
+      if (!placed.admitted || !isSameDeployment(before, current)) return { before, after: current };
+      return { before, ...(await this.examine(current, placed.route, foresight)) };
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
-      return { before, after: postponed(before, error.message, clock.now(), relaying) };
+      // Anyone can read the detail, so it leaves out where the route is configured.
+      const { name, origin } = this.ports.routes[0];
+      const detail = name === DEFAULT_ROUTE ? error.message : error.message.replace(origin, `route ${name}`);
+      return { before, after: after({ kind: 'outage', detail }, current) };
     }
   }
 
-  /** A pause can begin while a try waits for gas or for a block. Mined then, it would fall back for good. */
-  private async recallFromPause(examiner: Examiner, now: number): Promise<Decision[]> {
-    const { transfers, deployment, relaying, router } = this.context;
+  private async examine(transfer: Transfer, { policy }: Route, foresight: Foresight) {
+    const { clock, log } = this.ports;
+    const { assessment, relay } = await assess(transfer, { ...this.ports, policy, foresight, now: clock.now() });
+    const reason =
+      'reason' in assessment ? assessment.reason : assessment.kind === 'ready' ? assessment.fallback : null;
+    const { tries } = deliveryOf(transfer);
+    log.debug({ ...fieldsOf(transfer), tries, assessment: assessment.kind, reason }, 'Examined a transfer');
+    const after = transition(transfer, { kind: 'examined', assessment }, clock.now(), policy);
+    return { after, intent: relay && intentFor(after, relay, policy) };
+  }
+
+  /**
+   * xReserve can be paused while a try waits for gas or for a block. If mined then, the try would fall back for good.
+   * The sender's rehearsals catch that, so xReserve's getters are asked only while no rehearsal is seen to succeed.
+   */
+  private async recallFromPause(foresight: Foresight, now: number): Promise<Decision[]> {
+    const { queue, relaying, receiver } = this.ports;
+    if (this.ports.routes[0].kind !== 'xreserve' || receiver.isRehearsed || relaying.fallbackHoldMs === 0) return [];
     const pausedAfter = now - relaying.fallbackHoldMs;
     const decisions: Decision[] = [];
-    for (const remoteDomain of await transfers.exposedDomains(deployment, pausedAfter)) {
-      if (!(await examiner.isPaused(remoteDomain))) continue;
-      for (const before of await transfers.exposedTo(deployment, remoteDomain, pausedAfter)) {
-        const after = holdForPause(before, now, relaying);
-        if (after && !(before.ethTxHash && (await router.isSettled(before)))) decisions.push({ before, after });
+    for (const remoteDomain of await queue.domainsInFlight(pausedAfter)) {
+      const cause = await foresight.obstacleAt(remoteDomain);
+      if (!cause) continue;
+      for (const before of await queue.inFlightTo(remoteDomain, pausedAfter)) {
+        const after = transition(before, { kind: 'fallback_foreseen', cause }, now, relaying);
+        if (after === before || (viewOf(before).ethTxHash && (await receiver.isSettled(before)))) continue;
+        decisions.push({ before, after });
       }
     }
     return decisions;
   }
+}
 
-  /** The chain was read outside the transaction, so a decision holds only if its transfer has not changed since. */
-  private async commit(decisions: Decision[]): Promise<void> {
-    if (decisions.length === 0) return;
-    const { unitOfWork, clock, wakeups, deployment } = this.context;
-    const byId = new Map(decisions.map((decision) => [decision.before.id, decision]));
-    const now = clock.now();
-
-    const changes = await unitOfWork.run(async (tx) => {
-      const changes = await lockAndChange(tx, [...byId.keys()], (current) => {
-        const decision = byId.get(current.id);
-        return decision?.before.version === current.version ? decision.after : current;
-      });
-      await tx.intents.withdraw(
-        changes.flatMap(({ before, after }) => (after.intentKey ? [] : (before.intentKey ?? []))),
-      );
-      await tx.intents.submit(
-        changes.flatMap(({ after }) => this.intentFor(after, byId.get(after.id)?.call)),
-        now,
-      );
-      await saveChanges(tx, { transfers: changes }, now);
-      return changes;
-    });
-
-    if (changes.some(({ before, after }) => before.intentKey !== after.intentKey))
-      wakeups.wake(senderLoop(deployment.chainId));
-    if (changes.some(({ before, after }) => after.stale && !before.stale)) wakeups.wake(POLL_LOOP);
-    for (const change of changes) reportChange(this.context, change);
-  }
-
-  private intentFor({ intentKey: key, chainId, amount, released }: Transfer, call: Call | undefined): IntentRequest[] {
-    const spending = { priority: amount, maxGas: released ? null : this.context.relaying.maxGas, unbudgeted: released };
-    return key && call ? [{ ...call, ...spending, key, chainId, pool: CCTP_POOL, notAfter: null }] : [];
-  }
+function intentFor(transfer: Transfer, { expectation: expected, ...call }: Relay, policy: RelayPolicy) {
+  const { state, chainId, amount, released, payers, traceparent } = transfer;
+  if (state.kind !== 'sending') return undefined;
+  return {
+    ...call,
+    ...tryOf(state.delivery, subjectOf(transfer)),
+    chainId,
+    pool: CCTP_POOL,
+    payers,
+    traceparent,
+    priority: amount,
+    maxGas: released ? null : policy.maxGas,
+    unbudgeted: released,
+    notAfter: null,
+    expectation: expected && (mayFallBack(transfer, policy) ? { ...expected, ifUnmet: 'send' } : expected),
+  } satisfies IntentRequest;
 }

@@ -1,5 +1,5 @@
 import type { ChainTransaction, Header, LogFilter } from '../../domain/chain/blocks.js';
-import type { Range } from '../../domain/chain/ranges.js';
+import type { Range } from '../../domain/chain/coverage.js';
 import { Unavailable } from '../errors.js';
 
 /** The node's answers disagree, with each other or with what we hold. Asking again usually mends it. */
@@ -7,7 +7,16 @@ export class Inconsistent extends Unavailable {
   override readonly name = 'Inconsistent';
 }
 
-/** Blocks that have been read, with each transaction that has a wanted log. */
+/** No endpoint can show that it still has a block's logs, so an empty answer for it would prove nothing. */
+export class Pruned extends Unavailable {
+  override readonly name = 'Pruned';
+
+  constructor(readonly blockNumber: number) {
+    super(`no endpoint has the receipts of block ${blockNumber}, so its logs may have been pruned`);
+  }
+}
+
+/** A segment is a range of blocks that have been read, with each transaction that has a wanted log. */
 export interface Segment {
   range: Range;
   transactions: ChainTransaction[];
@@ -15,14 +24,16 @@ export interface Segment {
 
 /** A chain's blocks and logs, checked against each other. Each method throws Unavailable rather than guess. */
 export interface BlockSource {
-  /** Unless `fresh`, it may be the last one, if the node would have announced another. */
+  /** Gives the chain's head. Unless `fresh` is set, a cached head serves while no other is announced or due. */
   head(fresh: boolean): Promise<Header>;
-  /** No hash when finality is a depth. */
+  /** Says in how many milliseconds the next block is due, or gives null if it may come at any time. */
+  nextBlockInMs(): number | null;
+  /** Gives the newest final block. It has no hash when finality is configured as a depth. */
   final(head: Header): Promise<Pick<Header, 'number'> & Partial<Header>>;
-  /** Of one unbroken branch. */
+  /** Gives the headers of a range, all from one unbroken branch. */
   headers(range: Range): Promise<Header[]>;
-  /** Exactly these blocks, or a first part of them if they are too busy for one segment. */
+  /** Reads the logs of exactly these blocks, or of only the first ones if all would not fit in one segment. */
   readBlocks(headers: Header[], filters: LogFilter[]): Promise<Segment>;
-  /** Final blocks, in time that grows with their logs and not with their number. Oldest first. */
+  /** Reads final blocks oldest first, in time that grows with their logs, not their number. It may throw Pruned. */
   readHistory(range: Range, filters: LogFilter[]): AsyncIterable<Segment>;
 }

@@ -1,31 +1,40 @@
 import type { ChainEvent, Header } from '../../domain/chain/blocks.js';
-import type { Coverage } from '../../domain/chain/coverage.js';
+import type { Coverage, Range } from '../../domain/chain/coverage.js';
 import type { Cursor, Reorg } from '../../domain/chain/cursor.js';
-import type { Range } from '../../domain/chain/ranges.js';
 import type { Hex } from '../../domain/hex.js';
 import type { AdminLog } from '../admin-log.js';
 import type { Subscription } from './subscription.js';
 
-/** The follower's rows for one chain. */
+export interface Progress {
+  cursor: Cursor;
+  coverage: Coverage;
+  blocksPerSecond: number | null;
+  /** Why the last pass over history could not read all that it tried to. */
+  historyProblem: string | null;
+  lanesBehind: string[];
+}
+
+/** Stores the follower's cursor, block hashes and coverage for one chain. */
 export interface ProgressStore {
-  read(): Promise<{ cursor: Cursor; coverage: Coverage; blocksPerSecond: number | null; lanesBehind: string[] } | null>;
+  read(): Promise<Progress | null>;
   hashes(range: Range): Promise<Map<number, Hex>>;
-  /** Keeps the hashes of `added`, and drops those far below finality. False if the stored version is not the one before. */
+  /** Stores the cursor and the hashes of `added`. It returns false if someone else has moved the cursor first. */
   move(cursor: Cursor, added: Pick<Header, 'number' | 'hash'>[]): Promise<boolean>;
-  /** A sign of life, which raises no version. */
+  /** Records a pass that did not move the tip. The cursor's version stays as it is. */
   observe(seen: Pick<Cursor, 'headNumber' | 'seenAt' | 'halted'>): Promise<void>;
-  /** Of a pass that failed, so that the lag shows. */
+  /** Records the head that a failed pass saw, so that the lag still shows. */
   noteHead(headNumber: number): Promise<void>;
-  /** How fast history is being filled. */
+  /** Records how fast history is being filled, for the estimate of the time left. */
   notePace(blocksPerSecond: number): Promise<void>;
-  /** Holds the tip still until the transaction ends, and says whether the block is still ours. */
+  noteHistoryProblem(problem: string | null): Promise<void>;
+  /** Keeps the tip from moving until the transaction ends, and says whether the block is still on our stored branch. */
   holds(cursor: Cursor, block: Header): Promise<boolean>;
   /** Holds off a rewind until the transaction ends, and says whether one has come since the cursor was read. */
   rewoundSince(cursor: Cursor): Promise<boolean>;
   requestRewind(toBlock: number): Promise<void>;
   cover(streams: string[], range: Range): Promise<void>;
   uncover(streams: string[], range: Range): Promise<void>;
-  /** Uncovers the orphaned blocks in every stream. A lane that has some, and is not among these, is noted as behind. */
+  /** Marks orphaned blocks as unread. A lane that had read some and is not in `lanes` is noted to revert later. */
   forget(reorg: Reorg, lanes: string[]): Promise<void>;
   takeMissedReorg(lane: string): Promise<Reorg | null>;
   recordReorg(reorg: Omit<Reorg, 'id' | 'chainId'>): Promise<Reorg>;
@@ -35,6 +44,6 @@ export interface ProgressStore {
 export interface FollowerPorts {
   progress: ProgressStore;
   adminLog: AdminLog;
-  /** The lane's own ports, in the same transaction. */
+  /** Gives a subscription its lane's own ports, in the same transaction. */
   portsOf<Ports>(subscription: Subscription<Ports>): Ports;
 }

@@ -1,8 +1,7 @@
 import { eventsIn, type LogFilter } from '../../domain/chain/blocks.js';
+import { holesIn, type Range } from '../../domain/chain/coverage.js';
 import type { Reorg } from '../../domain/chain/cursor.js';
-import { holesIn, type Range } from '../../domain/chain/ranges.js';
-import type { Logger } from '../runtime.js';
-import type { Transaction } from '../unit-of-work.js';
+import type { Logger, Transaction } from '../runtime.js';
 import type { Segment } from './block-source.js';
 import type { FollowerPorts } from './progress-store.js';
 import type { Subscription } from './subscription.js';
@@ -23,7 +22,7 @@ const portsFor = (tx: Transaction<FollowerPorts>, subscription: Subscription) =>
 export class Streams {
   private readonly streams: Stream[] = [];
   private readonly subscriptions: Subscription[] = [];
-  /** How often each range has been doubted, so that a node which really lacks a log is not asked for ever. */
+  /** Counts how often a lane has found an event missing from each range, so that the range is not reread for ever. */
   private readonly doubts = new Map<string, number>();
 
   constructor(
@@ -44,7 +43,7 @@ export class Streams {
   }
 
   get lanes(): string[] {
-    return this.subscriptions.map(laneOf);
+    return [...new Set(this.subscriptions.map(laneOf))];
   }
 
   filters(keys: string[], of?: Subscription): LogFilter[] {
@@ -69,7 +68,7 @@ export class Streams {
       undecodableLogs += undecodable.length;
       doubts.push(...doubted.map((blocks): [Subscription, Range] => [subscription, blocks]));
     }
-    // Last, because the tip and the history both write these rows, and neither should wait for the other's lanes.
+    // Coverage is written last: the tip and history both lock its rows, and neither should wait for the other's lanes.
     if (reorg) await tx.progress.forget(reorg, this.lanes);
     if (range.from <= range.to) await tx.progress.cover(keys, range);
     for (const [subscription, blocks] of doubts) await this.doubt(tx, subscription, blocks);
@@ -88,21 +87,30 @@ export class Streams {
     }
   }
 
-  private keysOf(subscription: Subscription): string[] {
+  /** Gives the lowest block from which every lane can take back its events in one transaction. */
+  async rewindStep(tx: Transaction<FollowerPorts>): Promise<number> {
+    let lowest = 0;
+    for (const subscription of this.subscriptions)
+      lowest = Math.max(lowest, (await subscription.rewindStep?.(portsFor(tx, subscription))) ?? 0);
+    return lowest;
+  }
+
+  keysOf(subscription: Subscription): string[] {
     return this.streams.filter((stream) => stream.subscription === subscription).map(({ key }) => key);
   }
 
   private async doubt({ progress }: FollowerPorts, subscription: Subscription, range: Range): Promise<void> {
     const keys = this.keysOf(subscription);
     const coverage = (await progress.read())?.coverage;
-    // Something is bound to be missing from blocks that have yet to be read.
+    // A missing event is no sign of a faulty node while some blocks of the range have yet to be read.
     if (keys.some((key) => holesIn(range, coverage?.get(key) ?? []).length > 0)) return;
 
     const what = `${this.chainName}: ${subscription.id} lacks an event in blocks ${range.from} to ${range.to}`;
     const times = (this.doubts.get(what) ?? 0) + 1;
     this.doubts.set(what, times);
-    if (times > 3) return this.log.error(`${what}, and no endpoint has it`);
-    this.log.warn(`${what}; reading them again`);
+    const fields = { chain: this.chainName, subscription: subscription.id, ...range };
+    if (times > 3) return this.log.error(fields, `${what}, and no endpoint has it`);
+    this.log.warn(fields, `${what}; reading them again`);
     await progress.uncover(keys, range);
   }
 }

@@ -1,16 +1,18 @@
 import type { IntentReport, IntentRequest } from '../../domain/sending/intent.js';
 
-/** All that a lane knows of the sender. It comes from a UnitOfWork, and commits with the lane's own changes. */
+/** `Intents` is all that a lane knows of the sender. Its calls commit in one transaction with the lane's changes. */
 export interface Intents {
-  /** A key that is already known is ignored. */
+  /** Queues intents. A request whose key is already known is ignored. */
   submit(requests: IntentRequest[], now: number): Promise<void>;
-  /** An intent that is already signed may still be mined. */
+  /** Asks the sender to drop intents. One that is already signed may still be mined. */
   withdraw(keys: string[]): Promise<void>;
-  /** The current state of intents that changed since they were last read. A rollback leaves them unread. */
+  /** Reports the intents that have changed since they were last read. A rollback leaves them unread. */
   read(pool: string, limit: number): Promise<IntentReport[]>;
+  /** Puts back reports that this transaction has read, so that a later `read` gives them again. */
+  markUnread(keys: string[]): Promise<void>;
 }
 
-/** The loop to wake after `submit` or `withdraw`. */
+/** Names the loop that a lane wakes after `submit` or `withdraw`. */
 export const senderLoop = (chainId: number): string => `sender:${chainId}`;
-/** The loop that the sender wakes when a pool has something to `read`. */
+/** Names the loop that the sender wakes when a pool has reports to `read`. */
 export const reportsLoop = (pool: string): string => `reports:${pool}`;

@@ -1,82 +1,70 @@
-type HashFormat = 'evm' | 'base58' | 'bare-hex' | 'felt';
+import type { Address } from '../hex.js';
+import { type CircleContracts, KNOWN_CHAINS } from './chains.js';
+import { feltSpellings, HASH_FORMATS } from './tx-hash.js';
+
+type HashFormat = keyof typeof HASH_FORMATS;
 
 export interface SourceDomain {
   name: string;
   hashFormat: HashFormat;
+  /** The EVM chain ids of the source chain's mainnet and testnet, which people mistake for its CCTP domain. */
+  chainIds: number[];
   /** The longest that a standard attestation usually takes; null where nobody has published it. */
   standardSeconds: number | null;
 }
 
-export const FAST_TRANSFER_SECONDS = 20;
-const MINUTE = 60;
-const HOUR = 3600;
-const ROLLUP = 19 * MINUTE;
+/** Each speed stands for one value of CCTP's `minFinalityThreshold`. */
+export const SPEEDS = { fast: 1000, standard: 2000 } as const;
+export type Speed = keyof typeof SPEEDS;
 
-const chain = (name: string, standardSeconds: number | null, hashFormat: HashFormat = 'evm'): SourceDomain => ({
+export const speedAt = (minFinalityThreshold: number): Speed =>
+  minFinalityThreshold <= SPEEDS.fast ? 'fast' : 'standard';
+
+/** A job is as slow as its slowest burn, so its speed is known to be fast only if each one's is. */
+export const slowestOf = (speeds: (Speed | null)[]): Speed | null =>
+  speeds.includes('standard') ? 'standard' : speeds.includes(null) ? null : (speeds[0] ?? null);
+
+export const FAST_TRANSFER_SECONDS = 20;
+const HOUR = 3600;
+
+const nonEvm = (name: string, standardSeconds: number | null, hashFormat: HashFormat): SourceDomain => ({
   name,
   hashFormat,
+  chainIds: [],
   standardSeconds,
 });
 
-/** Every CCTP v2 domain but Ethereum, which is the destination, and BNB Smart Chain, which has no USDC. */
+const chains = [...KNOWN_CHAINS.values()];
+const evmDomains = chains
+  .filter(({ isTestnet }) => !isTestnet)
+  .map(({ domain, name, standardSeconds }): [number, SourceDomain] => {
+    const chainIds = chains.filter((chain) => chain.domain === domain).map(({ chainId }) => chainId);
+    return [domain, { name, hashFormat: 'evm', chainIds, standardSeconds }];
+  });
+
+/** Every CCTP v2 domain but BNB Smart Chain, which has no USDC. */
 export const SOURCE_DOMAINS: ReadonlyMap<number, SourceDomain> = new Map([
-  [1, chain('Avalanche', 10)],
-  [2, chain('OP Mainnet', ROLLUP)],
-  [3, chain('Arbitrum', ROLLUP)],
-  [5, chain('Solana', 25, 'base58')],
-  [6, chain('Base', ROLLUP)],
-  [7, chain('Polygon PoS', 10)],
-  [10, chain('Unichain', ROLLUP)],
-  [11, chain('Linea', 32 * HOUR)],
-  [12, chain('Codex', ROLLUP)],
-  [13, chain('Sonic', 10)],
-  [14, chain('World Chain', ROLLUP)],
-  [15, chain('Monad', 10)],
-  [16, chain('Sei', 10)],
-  [18, chain('XDC', 10)],
-  [19, chain('HyperEVM', 10)],
-  [21, chain('Ink', 30 * MINUTE)],
-  [22, chain('Plume', ROLLUP)],
-  [25, chain('Starknet', 8 * HOUR, 'felt')],
-  [26, chain('Arc', 6 * HOUR)],
-  [27, chain('Stellar', null, 'bare-hex')],
-  [28, chain('Edge', null)],
-  [29, chain('Injective', null)],
-  [30, chain('Morph', null)],
-  [31, chain('Pharos', null)],
-  [32, chain('Cronos', null)],
-  [33, chain('Plasma', null)],
-  [37, chain('X Layer', null)],
+  ...evmDomains,
+  [5, nonEvm('Solana', 25, 'solana')],
+  [8, nonEvm('Sui', null, 'sui')],
+  [9, nonEvm('Aptos', null, 'aptos')],
+  [25, nonEvm('Starknet', 8 * HOUR, 'starknet')],
+  [27, nonEvm('Stellar', null, 'stellar')],
 ]);
 
-const BASE58 = '123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz';
-
-function isBase58Signature(text: string): boolean {
-  if (!/^[1-9A-HJ-NP-Za-km-z]{64,88}$/.test(text)) return false;
-  const digits = text.replace(/^1+/, '');
-  let value = 0n;
-  for (const digit of digits) value = value * 58n + BigInt(BASE58.indexOf(digit));
-  const bytes = digits ? Math.ceil(value.toString(16).length / 2) : 0;
-  return text.length - digits.length + bytes === 64;
+/** What a burn on an EVM source chain goes through. */
+export interface SourceContracts extends CircleContracts {
+  /** USDC's address is null on a chain that neither the table nor the operator describes. */
+  usdc: Address | null;
 }
 
-const HEX_FORMATS = {
-  evm: /^0x[0-9a-fA-F]{64}$/,
-  felt: /^0x[0-9a-fA-F]{1,64}$/,
-  'bare-hex': /^[0-9a-fA-F]{64}$/,
-};
-
-/** The hash as it is stored, or null if that chain has no such hashes. Only base58 keeps its case. */
+/** Returns a hash in its stored form, or null if it does not fit the source chain. Only base58 keeps its case. */
 export function normalizeTxHash(sourceDomain: number, text: string): string | null {
   const format = SOURCE_DOMAINS.get(sourceDomain)?.hashFormat;
-  if (format === undefined) return null;
-  if (format === 'base58') return isBase58Signature(text) ? text : null;
-  return HEX_FORMATS[format].test(text) ? text.toLowerCase() : null;
+  return format === undefined ? null : HASH_FORMATS[format].read(text);
 }
 
-/** The same for a hash of any chain. */
-export function normalizeAnyTxHash(text: string): string | null {
-  const lower = text.toLowerCase();
-  if (HEX_FORMATS.felt.test(lower) || HEX_FORMATS['bare-hex'].test(lower)) return lower;
-  return isBase58Signature(text) ? text : null;
+/** Lists every stored form that names the same transaction on its chain, shortest first. */
+export function spellingsOf({ sourceDomain, txHash }: { sourceDomain: number; txHash: string }): string[] {
+  return SOURCE_DOMAINS.get(sourceDomain)?.hashFormat === 'starknet' ? feltSpellings(txHash) : [txHash];
 }

@@ -1,10 +1,10 @@
-import { byteLength, isHex, keccak, readUint, slice, toHex, type Hex } from '../hex.js';
+import { byteLength, type Hex, isHex, joined, keccak, readUint, slice, toHex, uint } from '../hex.js';
 
 const HEADER_BYTES = 148;
-export const BURN_BYTES = 376;
+const BURN_BYTES = 376;
 export const MESSAGE_VERSION = 1;
 
-/** CCTP's MessageV2: packed and big-endian. */
+/** CCTP's MessageV2 is packed, with big-endian numbers. */
 export interface Message {
   version: number;
   sourceDomain: number;
@@ -16,7 +16,7 @@ export interface Message {
   minFinalityThreshold: number;
   finalityExecuted: number;
   messageBody: Hex;
-  /** Null when the body is too short to be a BurnMessageV2. */
+  /** The burn is null if the body is too short to be a BurnMessageV2. */
   burn: Burn | null;
 }
 
@@ -38,9 +38,9 @@ export class MessageError extends Error {
 
 const readUint32 = (bytes: Hex, offset: number): number => Number(readUint(bytes, offset, 4));
 
-export const versionOf = (bytes: Hex): number => readUint32(bytes, 0);
+const versionOf = (bytes: Hex): number => readUint32(bytes, 0);
 
-/** Throws only MessageError, whatever the text. */
+/** Parsing throws only MessageError, whatever the text is. */
 export function parseMessage(text: string): Message {
   if (!isHex(text)) throw new MessageError('message is not hex: expected 0x and an even number of hex digits');
   const bytes = toHex(text);
@@ -68,7 +68,7 @@ export function parseMessage(text: string): Message {
   };
 }
 
-/** Takes the whole message, not just its body. */
+/** Reads the burn from a whole CCTP message, not from its body alone. */
 export function parseBurn(bytes: Hex): Burn {
   if (byteLength(bytes) < BURN_BYTES) throw new MessageError('message too short');
   return {
@@ -84,7 +84,39 @@ export function parseBurn(bytes: Hex): Burn {
   };
 }
 
-/** The key of the router's replay guard. */
+/** Gives what a burn's body mints to its recipient, or null if the body is too short to be a burn. */
+export function netAmountOf(body: Hex): bigint | null {
+  if (byteLength(body) < BURN_BYTES - HEADER_BYTES) return null;
+  const { amount, feeExecuted } = parseBurn(joined(uint(0, HEADER_BYTES), body));
+  return amount - feeExecuted;
+}
+
+/** A transfer's id is the key of the router's replay guard. */
 export function transferIdOf({ sourceDomain, nonce }: Pick<Message, 'sourceDomain' | 'nonce'>): Hex {
   return keccak(`0x${sourceDomain.toString(16).padStart(8, '0')}${nonce.slice(2)}`);
+}
+
+export interface Refused {
+  valid: false;
+  reason: string;
+}
+
+export interface BurnMessage {
+  valid: true;
+  message: Message;
+  burn: Burn;
+}
+
+export const NOT_THE_MESSENGER = 'is not the TokenMessenger';
+
+const V1_BURN_BYTES = 248;
+export const refused = (reason: string): Refused => ({ valid: false, reason });
+
+/** Checks that a message has the form of a CCTP v2 burn. The reasons for refusal, and their order, are public API. */
+export function readBurnMessage(bytes: Hex): BurnMessage | Refused {
+  // The length check uses v1's size, so that a v1 burn is refused for its version and not as too short for v2.
+  if (byteLength(bytes) < V1_BURN_BYTES) return refused('message too short');
+  if (versionOf(bytes) !== MESSAGE_VERSION) return refused(`unsupported message version ${versionOf(bytes)}`);
+  if (byteLength(bytes) < BURN_BYTES) return refused('message too short');
+  return { valid: true, message: parseMessage(bytes), burn: parseBurn(bytes) };
 }

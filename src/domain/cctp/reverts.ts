@@ -1,4 +1,4 @@
-type RevertWait = 'transmitter_paused' | 'blacklisted' | 'mint_allowance';
+type RevertWait = 'transmitter_paused' | 'blacklisted' | 'mint_allowance' | 'wrapper_reverts' | 'not_owner';
 
 /** What a revert means for a transfer. Only an unexplained one spends a retry. */
 export type RevertMeaning =
@@ -7,12 +7,14 @@ export type RevertMeaning =
   | { kind: 'wait'; code: RevertWait; reason: string }
   | { kind: 'unexplained'; reason: string | null };
 
-/** The router's word for every failure of the transmitter. Only the transmitter can say which. */
+/** The router gives this revert reason for every failure of the transmitter, and so hides the real cause. */
 export const RECEIVE_REVERTED = 'receive reverted';
 export const NONCE_USED = 'Nonce already used';
+export const SETTLED = 'transfer settled';
+export const BLACKLISTED = 'Blacklistable: account is blacklisted';
 export const EXPIRED = 'Message expired and must be re-signed';
 
-/** These are known within a longer reason too, as a router may put its name before them. */
+/** These final revert reasons also match inside a longer text, as a router may put its name before them. */
 const FINAL_WITHIN = ['invalid destinationDomain', 'invalid destinationCaller', 'invalid mintRecipient'];
 
 const FINAL = new Set([
@@ -48,15 +50,17 @@ const REATTEST = new Set([
 
 const WAIT = new Map<string, RevertWait>([
   ['Pausable: paused', 'transmitter_paused'],
-  ['Blacklistable: account is blacklisted', 'blacklisted'],
+  [BLACKLISTED, 'blacklisted'],
+  ['FiatToken: caller is not a minter', 'mint_allowance'],
+  ['Local minter is not set', 'mint_allowance'],
   ['FiatToken: mint amount exceeds minterAllowance', 'mint_allowance'],
 ]);
 
 /** `reason` is null for a revert with no data. */
 export function classifyRevert(reason: string | null): RevertMeaning {
   if (reason === null) return { kind: 'unexplained', reason };
-  if (reason.includes('transfer settled')) return { kind: 'settled' };
-  // The mint has happened and the router no longer holds the money.
+  if (reason.includes(SETTLED)) return { kind: 'settled' };
+  // Either reason means that the USDC was already minted and the router no longer holds it.
   if (reason === 'insufficient recovered' || reason.includes(NONCE_USED)) return { kind: 'final', reason: NONCE_USED };
   if (FINAL.has(reason) || FINAL_WITHIN.some((part) => reason.includes(part))) return { kind: 'final', reason };
   if (REATTEST.has(reason)) return { kind: 'reattest', reason };

@@ -1,10 +1,10 @@
-import type { Address, Hex } from '../hex.js';
+import { type Address, byteLength, type Hex, keccak, readUint } from '../hex.js';
 
 export interface Header {
   number: number;
   hash: Hex;
   parentHash: Hex;
-  /** In seconds. */
+  /** The block's timestamp, in seconds since the epoch. */
   time: number;
   bloom: Hex;
   transactionCount: number;
@@ -14,11 +14,11 @@ export interface ChainLog {
   address: Address;
   topics: Hex[];
   data: Hex;
-  /** As the node gave it. It can repeat in a block. */
+  /** The log's index as the node gave it. The index cannot serve as a key, because it can repeat within a block. */
   index: number;
 }
 
-/** With its receipt. Some rollups' system transactions lack a field or two. */
+/** A transaction joined with its receipt. Some rollups' system transactions lack a field or two. */
 export interface ChainTransaction {
   block: Header;
   hash: Hex;
@@ -33,23 +33,23 @@ export interface ChainTransaction {
   effectiveGasPrice: bigint | null;
   maxFeePerGas: bigint | null;
   maxPriorityFeePerGas: bigint | null;
-  /** All of them, in order. */
+  /** All of the transaction's logs in order, including those that no filter wants. */
   logs: ChainLog[];
 }
 
 export interface ChainEvent {
   transaction: ChainTransaction;
   log: ChainLog;
-  /** In the transaction's logs. With its hash, this is the event's key. */
+  /** The log's position among its transaction's logs. With the transaction's hash, it is the event's key. */
   position: number;
 }
 
-/** Some events of one contract. */
+/** A filter selects some of one contract's events. */
 export interface LogFilter {
   address: Address;
-  /** Any one of these as the first topic. */
+  /** A log matches if its first topic is any one of these. */
   topics: Hex[];
-  /** For what a node cannot filter on. */
+  /** A further test of each log, for conditions that `eth_getLogs` cannot express. */
   accepts?: (log: Pick<ChainLog, 'topics' | 'data'>) => boolean;
 }
 
@@ -57,12 +57,31 @@ export const matches = (filter: LogFilter, log: Omit<ChainLog, 'index'>): boolea
   log.address === filter.address && filter.topics.includes(log.topics[0] ?? '0x') && (filter.accepts?.(log) ?? true);
 
 export function eventsIn(transactions: ChainTransaction[], filters: LogFilter[]): ChainEvent[] {
-  return transactions.flatMap((transaction) =>
-    transaction.logs.flatMap((log, position) =>
-      filters.some((filter) => matches(filter, log)) ? { transaction, log, position } : [],
-    ),
-  );
+  const events: ChainEvent[] = [];
+  for (const transaction of transactions) {
+    transaction.logs.forEach((log, position) => {
+      if (filters.some((filter) => matches(filter, log))) events.push({ transaction, log, position });
+    });
+  }
+  return events;
 }
 
 export const isLinked = (headers: Header[]): boolean =>
   headers.every((header, at) => at === 0 || header.parentHash === headers[at - 1]?.hash);
+
+const BLOOM_BYTES = 256;
+
+/** Computes the three bits that an address or a topic sets in a block's `logsBloom`. */
+function maskOf(item: Hex): bigint {
+  const hash = keccak(item);
+  return [0, 2, 4].reduce((mask, offset) => mask | (1n << (readUint(hash, offset, 2) & 2047n)), 0n);
+}
+
+/** Makes a test of whether a block's bloom allows a log that one of the filters wants. */
+export function bloomTest(filters: LogFilter[]): (bloom: Hex) => boolean {
+  const masks = filters.flatMap(({ address, topics }) => topics.map((topic) => maskOf(address) | maskOf(topic)));
+  return (bloom) => {
+    const bits = byteLength(bloom) === BLOOM_BYTES ? BigInt(bloom) : 0n;
+    return masks.some((mask) => (bits & mask) === mask);
+  };
+}

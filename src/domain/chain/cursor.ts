@@ -1,19 +1,22 @@
 import type { Hex } from '../hex.js';
 import type { Header } from './blocks.js';
 
-/** Hashes are kept this far below finality, so that a rewind can be checked. */
+/** Finality is either the node's `finalized` tag, or a number of blocks below the head. */
+export type Finality = 'finalized' | number;
+
+/** Block hashes are kept for this many blocks below finality, so that an operator's rewind can be checked. */
 export const KEPT_FINAL_BLOCKS = 4096;
 
-/** Where the follower stands on a chain. The hash of every block from `finalNumber` to the tip is kept. */
+/** A cursor says where the follower stands. The hash of every block from `finalNumber` to the tip is kept. */
 export interface Cursor {
   tip: Pick<Header, 'number' | 'hash' | 'time'>;
   finalNumber: number;
-  /** The head at the first start. */
+  /** The chain's head when the follower first started. */
   firstBlock: number;
-  /** As the node last reported it. */
+  /** The chain's head, as the node last reported it. */
   headNumber: number;
   seenAt: number;
-  /** Why it cannot go on. */
+  /** Why the follower has halted on this chain, or null if it has not. */
   halted: string | null;
   /** An operator has asked for everything after this block to be read again. */
   rewindTo: number | null;
@@ -29,7 +32,7 @@ export interface Reorg {
   detectedAt: number;
   /** The first block that was orphaned. */
   fromBlock: number;
-  /** The block of the new branch up to which the same transaction read. */
+  /** The last block of the new branch that was read in the transaction that mended the reorg. */
   resumeBlock: number;
   depth: number;
   oldTipHash: Hex;
@@ -37,15 +40,15 @@ export interface Reorg {
   reason: (typeof REORG_REASONS)[number];
 }
 
-/** The highest of the node's blocks that is also ours. */
+/** Finds the highest of the node's blocks whose hash we have stored too. */
 export function commonAncestor(theirs: Header[], ours: ReadonlyMap<number, Hex>): Header | undefined {
   return theirs.findLast(({ number, hash }) => ours.get(number) === hash);
 }
 
-/** A pass that has not succeeded for this long is taken for an outage. */
+/** A chain on which no pass has succeeded for this long counts as stalled. */
 const UNSEEN_MS = 60_000;
 
-/** Why a chain that is not halted stands still, if it does. */
+/** Says why a chain that is not halted stands still, if it does. */
 export function stallOf({ seenAt, headNumber, tip }: Cursor, now: number): string | null {
   if (now - seenAt > UNSEEN_MS) return `no pass has succeeded for ${Math.round((now - seenAt) / 1000)} s`;
   return headNumber < tip.number ? `the node is at block ${headNumber}, behind our ${tip.number}` : null;

@@ -1,10 +1,9 @@
-import { bytesAt, wordAt, wordCount } from '../abi-words.js';
 import type { ChainEvent, ChainLog, LogFilter } from '../chain/blocks.js';
-import { byteLength, eventTopic, type Address, type Hex } from '../hex.js';
-import { parseMessage, type Message } from './message.js';
+import { type Address, byteLength, bytesAt, eventTopic, type Hex, wordAt, wordCount } from '../hex.js';
+import { type Message, parseMessage } from './message.js';
 
 const DISPATCH = eventTopic('Dispatch(address,uint32,bytes32,bytes)');
-/** `Process` does not carry the id. */
+/** A delivery is read from `ProcessId`, because the mailbox's `Process` event does not carry the message id. */
 const PROCESS_ID = eventTopic('ProcessId(bytes32)');
 const GAS_PAYMENT = eventTopic('GasPayment(bytes32,uint32,uint256,uint256)');
 const INSERTED_INTO_TREE = eventTopic('InsertedIntoTree(bytes32,uint32)');
@@ -15,14 +14,14 @@ export interface Contracts {
   merkleTreeHook?: Address;
 }
 
-export type Fact = { id: Hex } & (
+export type DecodedLog = { id: Hex } & (
   | { kind: 'dispatch'; message: Message }
   | { kind: 'delivery' }
   | { kind: 'gas_payment'; destination: number; gasAmount: bigint; payment: bigint }
   | { kind: 'merkle_insertion'; leafIndex: number }
 );
 
-export type HyperlaneEvent = Fact & { source: ChainEvent };
+export type HyperlaneEvent = DecodedLog & { source: ChainEvent };
 
 export function filtersFor({ mailbox, interchainGasPaymaster, merkleTreeHook }: Contracts): LogFilter[] {
   return [
@@ -35,8 +34,8 @@ export function filtersFor({ mailbox, interchainGasPaymaster, merkleTreeHook }: 
 const isWord = (hex: Hex | undefined): hex is Hex => hex !== undefined && byteLength(hex) === 32;
 const isUint32 = (hex: Hex | undefined): hex is Hex => isWord(hex) && BigInt(hex) < 2n ** 32n;
 
-/** Null for a log that has one of the four topics and not its shape. It never throws. */
-export function decodeLog({ topics, data }: Pick<ChainLog, 'topics' | 'data'>): Fact | null {
+/** Decodes a Hyperlane log. A malformed log gives null and never throws, so that it cannot stop its chain's indexing. */
+export function decodeLog({ topics, data }: Pick<ChainLog, 'topics' | 'data'>): DecodedLog | null {
   const [topic, first, second] = topics;
   switch (topic) {
     case DISPATCH: {

@@ -1,8 +1,9 @@
-import { byteLength, keccak, readUint, slice, wordToAddress, type Hex } from '../hex.js';
+import type { Range } from '../chain/coverage.js';
+import { byteLength, type Hex, keccak, readUint, slice, wordToAddress } from '../hex.js';
 
 const HEADER_BYTES = 77;
 
-/** Hyperlane's message: packed and big-endian. */
+/** On chain, a Hyperlane message packs every field below except the id, in this order and big-endian. */
 export interface Message {
   id: Hex;
   version: number;
@@ -14,7 +15,7 @@ export interface Message {
   body: Hex;
 }
 
-/** Null if it is too short to be one. The id is hashed here, because `DispatchId` could be lost by itself. */
+/** Parses a message, or gives null if it is too short. The id is computed, as a node could omit `DispatchId`. */
 export function parseMessage(bytes: Hex): Message | null {
   if (byteLength(bytes) < HEADER_BYTES) return null;
   return {
@@ -29,5 +30,26 @@ export function parseMessage(bytes: Hex): Message | null {
   };
 }
 
-/** As Hyperlane stores it: 20 bytes if it fits in them, whatever the chain, and otherwise all 32. */
+/** Hyperlane's scraper stores an address as 20 bytes if it fits in them, whatever the chain, and otherwise as all 32. */
 export const shortAddress = (word: Hex): Hex => wordToAddress(word) ?? word;
+
+export interface Dispatched {
+  nonce: number;
+  blockNumber: number;
+}
+
+/** `message_view` holds domains and nonces as signed 32-bit integers, as Hyperlane's scraper does. */
+export const signed = (uint32: number): number => uint32 | 0;
+
+/** A gap is a range of blocks that must hold a dispatch between the two with these nonces. */
+export type NonceGap = Range & { fromNonce: number; toNonce: number };
+
+/** A mailbox's nonce rises by one with each dispatch, so a jump shows between which blocks one was missed. */
+export function nonceGaps(dispatches: Dispatched[]): NonceGap[] {
+  const inOrder = dispatches.toSorted((a, b) => a.nonce - b.nonce);
+  return inOrder.flatMap((next, at) => {
+    const last = inOrder[at - 1];
+    const isGap = last && next.nonce > last.nonce + 1 && last.blockNumber <= next.blockNumber;
+    return isGap ? { from: last.blockNumber, to: next.blockNumber, fromNonce: last.nonce, toNonce: next.nonce } : [];
+  });
+}

@@ -1,13 +1,22 @@
-import { bytesAt, wordAt, wordCount, wordsAt } from '../abi-words.js';
 import type { ChainEvent, ChainLog, LogFilter } from '../chain/blocks.js';
-import { byteLength, eventTopic, wordToAddress, type Address, type Hex } from '../hex.js';
+import {
+  type Address,
+  byteLength,
+  bytesAt,
+  eventTopic,
+  type Hex,
+  wordAt,
+  wordCount,
+  wordsAt,
+  wordToAddress,
+} from '../hex.js';
+import type { Basis } from '../sending/intent.js';
 import { envelopeOf, INBOX, messageHash, MESSENGER, payloadOf } from './protocol.js';
 
 const SENT = eventTopic('SentMessage(uint256,address,uint256,address,bytes)');
-/** Older messengers have no hash of the return data. */
-const RELAYED = ['RelayedMessage(uint256,uint256,bytes32,bytes32)', 'RelayedMessage(uint256,uint256,bytes32)'].map(
-  eventTopic,
-);
+/** `RelayedMessage` has two signatures, because older messengers emit no hash of the return data. */
+const RELAYED_EVENTS = ['RelayedMessage(uint256,uint256,bytes32,bytes32)', 'RelayedMessage(uint256,uint256,bytes32)'];
+const RELAYED = RELAYED_EVENTS.map(eventTopic);
 const EXECUTING = eventTopic('ExecutingMessage(bytes32,(address,uint256,uint256,uint256,uint256))');
 const DEPOSIT = eventTopic('Deposit(address,uint256)');
 const AUTHORIZED = eventTopic('AuthorizedClaims(address,bytes32[])');
@@ -17,22 +26,20 @@ const WITHDRAWING = eventTopic('WithdrawalInitiated(address,uint256)');
 const WITHDRAWN = eventTopic('WithdrawalFinalized(address,address,uint256)');
 const DRIP_CREATED = eventTopic('DripCreated(string,string,(bool,uint256,address,bytes,(address,bytes,uint256)[]))');
 
-/** Where an event is. */
-export interface Place {
-  chainId: number;
-  blockNumber: number;
-  blockHash: Hex;
-  /** In seconds. */
+/** A place locates an event's log: its chain, its block and its transaction. */
+export interface Place extends Basis {
+  /** The block's timestamp, in seconds. */
   time: number;
   logIndex: number;
   txHash: Hex;
   txOrigin: Address;
 }
 
-/** Amounts are decimal text, because events are kept as JSON. */
-export type Fact =
+/** The amounts in a decoded log are decimal text, because events are stored as JSON. */
+type DecodedLog =
   | { kind: 'sent'; messageHash: Hex; payload: Hex; parent: Hex | null }
-  | { kind: 'relayed'; messageHash: Hex; amount: string }
+  /** Version 0.1.0 stores a relay without its message's source and nonce. */
+  | { kind: 'relayed'; messageHash: Hex; amount: string; source?: string; nonce?: string }
   | {
       kind: 'receipt';
       messageHash: Hex;
@@ -46,10 +53,10 @@ export type Fact =
   | { kind: 'authorized'; messageHash: Hex; provider: Address }
   | { kind: 'claimed'; messageHash: Hex; provider: Address; amount: string }
   | { kind: 'deposit' | 'withdrawing' | 'withdrawn'; provider: Address; amount: string }
-  /** `name` is its bytes, and `names` every address that its configuration holds. */
+  /** `name` is the drip's name as bytes, and `names` lists every address in the drip's configuration. */
   | { kind: 'drip'; name: Hex; names: Address[] };
 
-export type InteropEvent = Fact & { place: Place };
+export type InteropEvent = DecodedLog & { place: Place };
 export type EventOf<Kind> = Extract<InteropEvent, { kind: Kind }>;
 
 export function filtersFor({ gasTank, drippie }: { gasTank?: Address; drippie?: Address }): LogFilter[] {
@@ -60,46 +67,36 @@ export function filtersFor({ gasTank, drippie }: { gasTank?: Address; drippie?: 
   ];
 }
 
-/** Null for a log that has one of the topics and not its shape. It never throws. */
+/** Decodes a log into its events. A log with a known topic but the wrong shape gives null, and never throws. */
 export function decodeEvent(chainId: number, event: ChainEvent): InteropEvent[] | null {
   const { transaction, log } = event;
   const { number: blockNumber, hash: blockHash, time } = transaction.block;
-  const place = {
-    chainId,
-    blockNumber,
-    blockHash,
-    time,
-    logIndex: log.index,
-    txHash: transaction.hash,
-    txOrigin: transaction.from,
-  };
+  const inTransaction = { logIndex: log.index, txHash: transaction.hash, txOrigin: transaction.from };
+  const place = { chainId, blockNumber, blockHash, time, ...inTransaction };
   if (log.topics.some((topic) => byteLength(topic) !== 32)) return null;
-  const facts = log.address === MESSENGER ? messengerFacts(chainId, event) : (tankFacts(log) ?? dripFacts(log));
-  return facts?.map((fact) => ({ ...fact, place })) ?? null;
+  const decoded =
+    log.address === MESSENGER ? decodeMessengerLog(chainId, event) : (decodeTankLog(log) ?? decodeDripLog(log));
+  return decoded?.map((each) => ({ ...each, place })) ?? null;
 }
 
-function messengerFacts(chainId: number, { transaction, log, position }: ChainEvent): Fact[] | null {
-  const [topic, , , last] = log.topics;
-  if (!last) return null;
+function decodeMessengerLog(chainId: number, { transaction, log, position }: ChainEvent): DecodedLog[] | null {
+  const [topic, first, second, last] = log.topics;
+  if (!first || !second || !last) return null;
   if (topic !== SENT) {
     const cost = (transaction.gasUsed ?? 0n) * (transaction.effectiveGasPrice ?? 0n);
-    return [{ kind: 'relayed', messageHash: last, amount: String(cost) }];
+    const [source, nonce] = [String(BigInt(first)), String(BigInt(second))];
+    return [{ kind: 'relayed', messageHash: last, amount: String(cost), source, nonce }];
   }
   const payload = payloadOf(log);
   const envelope = envelopeOf(payload);
-  return (
-    envelope && [
-      {
-        kind: 'sent',
-        messageHash: messageHash(chainId, envelope),
-        payload,
-        parent: parentAt(transaction.logs, position),
-      },
-    ]
-  );
+  const parent = parentAt(transaction.logs, position);
+  return envelope && [{ kind: 'sent', messageHash: messageHash(chainId, envelope), payload, parent }];
 }
 
-/** The message during whose relay a log was made. Relays cannot nest, so it is the next to end, if one has begun. */
+/**
+ * Finds the message during whose relay the log at `position` was emitted. A relay begins with the inbox's
+ * `ExecutingMessage` and ends with `RelayedMessage`. Relays cannot nest, so if one has begun, it is the next to end.
+ */
 export function parentAt(logs: ChainLog[], position: number): Hex | null {
   const ends = (log: ChainLog) => log.address === MESSENGER && RELAYED.includes(log.topics[0] ?? '0x');
   const begins = (log: ChainLog) =>
@@ -111,7 +108,7 @@ export function parentAt(logs: ChainLog[], position: number): Hex | null {
   return edge && begins(edge) ? (logs.find((log, at) => at > position && ends(log))?.topics[3] ?? null) : null;
 }
 
-function tankFacts(log: ChainLog): Fact[] | null {
+function decodeTankLog(log: ChainLog): DecodedLog[] | null {
   const { topics, data } = log;
   const [topic, first, second, third] = topics;
   const words = wordCount(data);
@@ -120,9 +117,8 @@ function tankFacts(log: ChainLog): Fact[] | null {
   const number = (index: number) => BigInt(wordAt(data, index));
   const provider = address(first);
 
-  const plain = (['deposit', 'withdrawing', 'withdrawn'] as const)[
-    [DEPOSIT, WITHDRAWING, WITHDRAWN].indexOf(topic ?? '0x')
-  ];
+  const plainKinds = ['deposit', 'withdrawing', 'withdrawn'] as const;
+  const plain = plainKinds[[DEPOSIT, WITHDRAWING, WITHDRAWN].indexOf(topic ?? '0x')];
   if (plain) return provider && [{ kind: plain, provider, amount: String(number(0)) }];
   if (topic === AUTHORIZED)
     return provider && (wordsAt(data, 0)?.map((hash) => ({ kind: 'authorized', messageHash: hash, provider })) ?? null);
@@ -136,7 +132,7 @@ function tankFacts(log: ChainLog): Fact[] | null {
   return [{ kind: 'receipt', messageHash: first, ...terms, relayer, nested, payload: payloadOf(log) }];
 }
 
-function dripFacts({ topics, data }: ChainLog): Fact[] | null {
+function decodeDripLog({ topics, data }: ChainLog): DecodedLog[] | null {
   const name = topics[0] === DRIP_CREATED ? bytesAt(data, 0) : null;
   const names = Array.from({ length: wordCount(data) }, (_, at) => wordToAddress(wordAt(data, at)) ?? []).flat();
   return name && [{ kind: 'drip', name, names }];
@@ -145,7 +141,7 @@ function dripFacts({ topics, data }: ChainLog): Fact[] | null {
 export const isSamePlace = (a: Place | null, b: Place | null): boolean =>
   a?.blockHash === b?.blockHash && a?.txHash === b?.txHash && a?.logIndex === b?.logIndex;
 
-export const ofKind = <Kind extends Fact['kind']>(events: InteropEvent[], kind: Kind): EventOf<Kind>[] =>
+export const ofKind = <Kind extends DecodedLog['kind']>(events: InteropEvent[], kind: Kind): EventOf<Kind>[] =>
   events
     .filter((event): event is EventOf<Kind> => event.kind === kind)
     .sort((a, b) => a.place.blockNumber - b.place.blockNumber || a.place.logIndex - b.place.logIndex);

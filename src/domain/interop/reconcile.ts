@@ -1,10 +1,23 @@
+import { currentKey, dueAt, over, UNTRIED, waitOf } from '../delivery/delivery.js';
 import type { Address } from '../hex.js';
-import { isSamePlace, ofKind, type EventOf, type InteropEvent } from './events.js';
-import { AT_REST, CANCELLED, ended, isOpen, orphaned, requeued, type InteropMessage } from './message.js';
+import { type EventOf, type InteropEvent, isSamePlace, ofKind, type Place } from './events.js';
+import {
+  afterReorg,
+  CANCELLED,
+  ended,
+  type InteropMessage,
+  isOpen,
+  orphaned,
+  relayed,
+  relayOf,
+  requeued,
+  unrelayed,
+  withRetriesRestored,
+} from './message.js';
 import { envelopeOf } from './protocol.js';
 
-export interface Surroundings {
-  /** The dependency set. */
+interface ReconcileOptions {
+  /** The chains of the dependency set, which may send messages to each other. */
   chainIds: number[];
   relayWallets: Address[];
   now: number;
@@ -12,27 +25,32 @@ export interface Surroundings {
 
 export const OUTSIDE_THE_SET = 'the destination is outside the dependency set';
 
-/** A message as the canonical events about it show it, in whatever order they were indexed. Null before it is sent. */
+/**
+ * Brings a message in step with all canonical events about it, in whatever order the chains were indexed. It follows
+ * the sends (a resend, or one that a reorg moved or removed) and then the relay. A relay outranks a cancel, then comes
+ * a missing send, and then an unknown destination. There is no message until a send has been seen.
+ */
 export function reconcile(
   known: InteropMessage | null,
   events: InteropEvent[],
-  around: Surroundings,
+  options: ReconcileOptions,
 ): InteropMessage | null {
   const emissions = ofKind(events, 'sent');
   const [first] = emissions;
-  const message = known ?? (first && newMessage(first, around.now));
+  const message = known ?? (first && newMessage(first, options.now));
   if (!message) return null;
 
   const hasReceipt = events.some(({ kind }) => kind === 'receipt');
   const origin = first && { parent: first.parent, sentAt: first.place.time * 1000 };
-  const emitted = followEmissions({ ...message, ...origin, hasReceipt }, emissions, around.now);
-  const next = followRelay(emitted, ofKind(events, 'relayed')[0], around);
+  const emitted = followEmissions({ ...message, ...origin, hasReceipt }, emissions, options.now);
+  const next = followRelay(emitted, ofKind(events, 'relayed')[0], options);
   if (next.status === 'relayed') return next;
   if (next.error === CANCELLED) return next;
   if (!first) return orphaned(next);
-  if (!around.chainIds.includes(Number(next.destination))) return ended(next, 'skipped', OUTSIDE_THE_SET);
-  const mayBeFunded = next.waitingFor?.code === 'sponsorship' || next.waitingFor?.code === 'authorization';
-  return mayBeFunded ? { ...next, dueAt: around.now } : next;
+  if (!options.chainIds.includes(Number(next.destination))) return ended(next, 'skipped', OUTSIDE_THE_SET);
+  const wait = waitOf(next.delivery)?.code;
+  const mayBeFunded = wait === 'sponsorship' || wait === 'authorization';
+  return mayBeFunded ? { ...next, delivery: { ...next.delivery, dueAt: options.now } } : next;
 }
 
 function newMessage({ messageHash: id, payload, parent, place }: EventOf<'sent'>, now: number): InteropMessage | null {
@@ -40,7 +58,6 @@ function newMessage({ messageHash: id, payload, parent, place }: EventOf<'sent'>
   if (!envelope) return null;
   const { destination, nonce, sender, target } = envelope;
   return {
-    ...AT_REST,
     id,
     source: place.chainId,
     destination,
@@ -54,55 +71,54 @@ function newMessage({ messageHash: id, payload, parent, place }: EventOf<'sent'>
     root: id,
     depth: 0,
     status: 'pending',
+    error: null,
     relay: null,
-    dueAt: now,
-    intent: null,
-    tries: 0,
-    retries: 0,
+    delivery: dueAt(UNTRIED, now),
+    triedEmission: null,
     funding: null,
     hasReceipt: false,
+    wasRelayed: false,
     traceparent: null,
     version: 0,
   };
 }
 
 function followEmissions(message: InteropMessage, emissions: EventOf<'sent'>[], now: number): InteropMessage {
-  const { intent, status } = message;
+  const { status, delivery } = message;
+  const isOnChain = (log: Place | null) => emissions.some(({ place }) => isSamePlace(place, log));
+  const hasTry = currentKey(delivery) !== null;
   const latest = emissions.at(-1)?.place ?? message.emission;
   const isResent = !isSamePlace(latest, message.emission) || (status === 'orphaned' && emissions.length > 0);
-  // A try that names a log which is gone must never be sent, or sent again.
-  const isStale = intent !== null && !emissions.some(({ place }) => isSamePlace(place, intent.emission));
-  const next = { ...message, emission: latest, retries: isResent ? 0 : message.retries };
+  // A try that names a log which a reorg has removed must never be sent, or sent again.
+  const isStale = hasTry && !isOnChain(message.triedEmission);
+  const next = { ...(isResent ? withRetriesRestored(message) : message), emission: latest };
   if (status === 'relayed') {
-    // If nothing would notice that an unindexed relay went with its send, the follower must show it first.
+    // A relay that is not indexed may have been reorged out together with its send, so it is no longer believed.
     if (!message.relay?.indexed && (isStale || emissions.length === 0)) return requeued(next, now);
-    return isStale ? { ...next, intent: null } : next;
+    return isStale ? { ...next, delivery: over(next.delivery, null, delivery.dueAt) } : next;
   }
-  // A reorg that only moves the send does not overrule an operator.
-  const wasMoved = !emissions.some(({ place }) => isSamePlace(place, message.emission));
-  if (message.error === CANCELLED && wasMoved) return next;
-  return isStale || (isResent && !intent) ? requeued(next, now) : next;
+  // A reorg that only moves the send to another block does not overrule an operator's cancel.
+  if (message.error === CANCELLED && !isOnChain(message.emission)) return next;
+  return isStale || (isResent && !hasTry) ? requeued(next, now) : next;
 }
 
 function followRelay(
   message: InteropMessage,
   event: EventOf<'relayed'> | undefined,
-  { relayWallets, now }: Surroundings,
+  { relayWallets, now }: ReconcileOptions,
 ): InteropMessage {
+  const { delivery } = message;
   if (event) {
-    const { txHash, txOrigin: relayer, time } = event.place;
-    const ours = relayWallets.includes(relayer);
-    const relay = { txHash, relayer, ours, at: time * 1000, cost: event.amount, indexed: true };
-    return { ...message, ...AT_REST, status: 'relayed', relay, intent: ours ? message.intent : null };
+    const relay = relayOf(event, relayWallets);
+    return relayed(message, relay, over(delivery, relay.ours ? currentKey(delivery) : null));
   }
-  if (!message.relay?.indexed) return message;
-  // The sender puts our own transaction back in flight. Anyone else's is ours to make up for.
-  return message.intent ? { ...message, status: 'submitted', relay: null } : requeued(message, now);
+  return message.relay?.indexed ? unrelayed(message, afterReorg(delivery, now)) : message;
 }
 
-/** Whether the messages behind it in its root may now go. */
-export const makesWay = (before: InteropMessage | null, after: InteropMessage): boolean =>
-  before !== null && holdsRoot(before) && !holdsRoot(after);
+/** Says whether a change to a message lets the later messages of its root go ahead. */
+export const unblocksRoot = (before: InteropMessage | null, after: InteropMessage): boolean =>
+  before !== null && blocksRoot(before) && !blocksRoot(after);
 
-/** One that nobody will pay for is not ours to relay, and so not ours to wait for. */
-const holdsRoot = (message: InteropMessage): boolean => isOpen(message) && message.waitingFor?.code !== 'sponsorship';
+/** A message that nobody pays for will not be relayed by us, so later messages of its root do not wait for it. */
+const blocksRoot = (message: InteropMessage): boolean =>
+  isOpen(message) && waitOf(message.delivery)?.code !== 'sponsorship';

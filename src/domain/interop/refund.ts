@@ -1,138 +1,103 @@
+import { currentKey, type Delivery, dueAt, over, readReport, spendRetry } from '../delivery/delivery.js';
 import type { Address, Hex } from '../hex.js';
-import type { IntentReport } from '../sending/intent.js';
-import type { Waiting } from '../waiting.js';
-import { isSamePlace, ofKind, type InteropEvent, type Place } from './events.js';
-import { intentKeyOf, retryDelay, type InteropWait, type Provider } from './message.js';
-import { senderWait, type RelayPolicy } from './plan-message.js';
+import type { IntentReport, Subject } from '../sending/intent.js';
+import { type InteropEvent, isSamePlace, ofKind, type Place } from './events.js';
+import { afterReorg, type GasProvider, type InteropPolicy, type InteropWait, retryPolicyOf } from './message.js';
+import { tooOld } from './protocol.js';
 
 export const REFUND_STATUSES = ['pending', 'claimed', 'failed'] as const;
 
-/** What a tank owes for one of our relays. */
-export interface Refund extends Provider {
-  /** The message's hash. */
+/** A refund is what a gas tank owes for one of our relays. It is claimed on the provider's chain, with the receipt. */
+export interface Refund extends GasProvider {
+  /** The hash of the relayed message. */
   id: Hex;
   relayer: Address;
   amount: bigint;
-  /** The receipt's log. Null while a reorg has taken it away. */
+  /** The gas tank's receipt log for the relay. It is null while a reorg has removed that log. */
   receipt: { place: Place; payload: Hex } | null;
 
   status: (typeof REFUND_STATUSES)[number];
   txHash: Hex | null;
-  /** Whether the follower has seen the claim. */
+  /** Whether the chain follower has seen the claim's log. */
   indexed: boolean;
   error: string | null;
-  waitingFor: Waiting<InteropWait> | null;
-  dueAt: number | null;
-  intentKey: string | null;
-  tries: number;
-  retries: number;
+  /** The delivery of the claim is held or trying while the refund is pending, and over otherwise. */
+  delivery: Delivery<InteropWait>;
 }
 
-export const RECEIPT_EXPIRED = 'its receipt is over seven days old';
+export const receiptExpired = (expirySeconds: number): string => `its receipt is ${tooOld(expirySeconds)}`;
 export const TANK_IS_SHORT = 'the gas tank is short';
-const UNCLAIMED = {
-  status: 'pending',
-  txHash: null,
-  indexed: false,
-  error: null,
-  waitingFor: null,
-  intentKey: null,
-} as const;
+export const CLAIM_SUBJECT = 'interop:claim';
+export const claimSubject = ({ id }: Refund): Subject => ({ kind: CLAIM_SUBJECT, id });
 
-export const reopened = (refund: Refund, dueAt: number): Refund => ({
-  ...refund,
-  ...UNCLAIMED,
-  dueAt: refund.receipt && dueAt,
-});
-export const failedRefund = (refund: Refund, error: string): Refund => ({
-  ...refund,
-  ...UNCLAIMED,
-  status: 'failed',
-  error,
-  dueAt: null,
-});
+const UNCLAIMED = { status: 'pending', txHash: null, indexed: false, error: null } as const;
 
-/** A refund as the canonical events about its message show it. Null if the receipt is nobody's, or not ours. */
+/** Makes a refund pending again. Without a receipt there is nothing to claim, so it does not become due. */
+export function reopened(refund: Refund, time: number): Refund {
+  return { ...refund, ...UNCLAIMED, delivery: dueAt(refund.delivery, refund.receipt && time) };
+}
+
+export function failedRefund(refund: Refund, error: string): Refund {
+  return { ...refund, ...UNCLAIMED, status: 'failed', error, delivery: over(refund.delivery) };
+}
+
+/** Brings a refund in step with its message's canonical events. There is no refund until a receipt names our wallet. */
 export function reconcileRefund(
   known: Refund | null,
   events: InteropEvent[],
   relayWallets: Address[],
   now: number,
 ): Refund | null {
-  const event = ofKind(events, 'receipt').find(
-    ({ relayer }) => relayer === known?.relayer || relayWallets.includes(relayer),
-  );
+  const isOurs = (relayer: Address) => relayer === known?.relayer || relayWallets.includes(relayer);
+  const event = ofKind(events, 'receipt').find(({ relayer }) => isOurs(relayer));
   let refund = known;
   if (event && !isSamePlace(event.place, known?.receipt?.place ?? null)) {
     const { messageHash: id, provider, providerChainId, relayer, amount, place, payload } = event;
-    const terms = {
-      id,
-      provider,
-      chainId: Number(providerChainId),
-      relayer,
-      amount: BigInt(amount),
-      receipt: { place, payload },
-    };
-    refund = { ...terms, ...UNCLAIMED, dueAt: now, tries: known?.tries ?? 0, retries: 0 };
+    const terms = { id, provider, chainId: Number(providerChainId), relayer, amount: BigInt(amount) };
+    const delivery = dueAt<InteropWait>({ tries: known?.delivery.tries ?? 0, retries: 0 }, now);
+    refund = { ...terms, ...UNCLAIMED, receipt: { place, payload }, delivery };
   } else if (!event && known?.receipt) {
     refund = reopened({ ...known, receipt: null }, now);
   }
   if (!refund) return null;
 
+  const key = currentKey(refund.delivery);
   const claim = ofKind(events, 'claimed').find(({ place }) => place.chainId === refund.chainId);
   if (claim) {
-    const { intentKey } = refund;
-    return {
-      ...refund,
-      ...UNCLAIMED,
-      status: 'claimed',
-      txHash: claim.place.txHash,
-      indexed: true,
-      dueAt: null,
-      intentKey,
-    };
+    const delivery = over(refund.delivery, key);
+    return { ...refund, status: 'claimed', txHash: claim.place.txHash, indexed: true, error: null, delivery };
   }
   if (!refund.indexed) return refund;
-  return refund.intentKey ? { ...refund, status: 'pending', indexed: false } : reopened(refund, now);
+  if (key === null) return reopened(refund, now);
+  return { ...refund, status: 'pending', indexed: false, delivery: afterReorg(refund.delivery, now) };
 }
 
-export function claiming(refund: Refund): Refund & { intentKey: string } {
-  const tries = refund.tries + 1;
-  return { ...refund, tries, intentKey: intentKeyOf('claim', refund.id, tries), dueAt: null, waitingFor: null };
-}
-
-/** `problem` is a revert in words. The tank's own errors can be believed, as a claim calls no one else's code. */
+/**
+ * Applies the sender's report on one of a refund's claims. `problem` says in words why that try ended, if it did.
+ * A claim calls nobody else's code, so the gas tank's errors can be believed without another look at the chain.
+ */
 export function followClaimReport(
   refund: Refund,
   report: IntentReport,
   problem: string,
-  policy: RelayPolicy,
+  policy: InteropPolicy,
   now: number,
 ): Refund {
-  if (report.key !== refund.intentKey) return refund;
-  if (refund.indexed)
-    return ['queued', 'sent', 'succeeded'].includes(report.state) ? refund : { ...refund, intentKey: null };
-  switch (report.state) {
-    case 'queued':
-    case 'sent':
-      return {
-        ...refund,
-        status: 'pending',
-        txHash: report.state === 'sent' ? report.txHash : null,
-        waitingFor: senderWait(report),
-      };
-    case 'succeeded':
-      return { ...refund, status: 'claimed', txHash: report.txHash, waitingFor: null };
-    default: {
-      if (report.state === 'dropped' && report.cause !== 'invalid') return reopened(refund, now + policy.intervalMs);
-      // A balance that covers the relay and not the claim underflows.
-      if (problem === 'InsufficientBalance' || problem === 'Panic(17)')
-        return failedRefund(refund, `${TANK_IS_SHORT} (${problem})`);
-      const retries = refund.retries + 1;
-      // Someone else's claim counts once the follower has it, as nothing else would show its reorg.
-      if (retries > policy.maxRetries && problem !== 'AlreadyClaimed') return failedRefund(refund, problem);
-      const waitingFor = { code: 'retry', detail: problem, since: now } as const;
-      return { ...reopened(refund, now + retryDelay(retries, policy.intervalMs)), retries, waitingFor };
-    }
+  const news = readReport(refund.delivery, report, () => problem, now);
+  if (refund.indexed) return news.kind === 'ended' ? { ...refund, delivery: over(refund.delivery) } : refund;
+  if (news.kind === 'outdated') return refund;
+  if (news.kind === 'under_way') return { ...refund, status: 'pending', txHash: news.txHash, delivery: news.delivery };
+  if (news.kind === 'succeeded') {
+    // An abandoned claim counts once the follower has indexed it, because nothing else would reveal its reorg.
+    if (!news.isCurrent) return refund;
+    return { ...refund, status: 'claimed', txHash: news.report.txHash, delivery: over(refund.delivery, report.key) };
   }
+  if (report.state === 'dropped' && report.cause !== 'invalid') return reopened(refund, now + policy.intervalMs);
+  // The tank's arithmetic underflows, with Panic(17), when the balance covers the relay but not the claim.
+  if (problem === 'InsufficientBalance' || problem === 'Panic(17)')
+    return failedRefund(refund, `${TANK_IS_SHORT} (${problem})`);
+  // After someone else's claim the refund never fails: it stays pending until the follower has indexed that claim.
+  const maxRetries = problem === 'AlreadyClaimed' ? Infinity : policy.maxRetries;
+  const delivery = spendRetry(news.delivery, problem, now, retryPolicyOf({ ...policy, maxRetries }));
+  return delivery.kind === 'over' ? failedRefund(refund, problem) : { ...refund, ...UNCLAIMED, delivery };
 }

@@ -1,37 +1,37 @@
 import { max } from '../bigint.js';
-import type { Provider } from './message.js';
+import type { GasProvider } from './message.js';
 
-/** A provider's account, read from the contract at one block. */
-export interface TankAccount extends Provider {
+/** A provider's account, as read from the gas tank at one block. */
+export interface TankAccount extends GasProvider {
   blockNumber: number;
-  /** Of that block, in seconds. */
+  /** The timestamp of the block at which the account was read, in seconds. */
   time: number;
   baseFee: bigint;
-  /** What a rollup adds to each claim. */
+  /** The L1 data fee that a rollup adds to each claim, in wei. */
   claimL1Fee: bigint;
   balance: bigint;
   pendingWithdrawal: bigint;
 }
 
-/** What the account must still pay for. */
+/** Obligations are what a provider's account must still pay for. */
 export interface Obligations {
-  /** Relay costs whose claim had not been mined at the account's block. */
+  /** The cost of the relays whose claim had not been mined at the block where the account was read. */
   unclaimed: bigint;
   receipts: number;
-  /** Over all those receipts. Each makes its claim dearer. */
+  /** How many nested messages the unclaimed receipts list in all. Each one makes a claim cost more gas. */
   nestedMessages: number;
-  /** Set aside for our relays that have no receipt yet. */
+  /** The wei that are reserved for our relays that have no receipt yet. */
   inFlight: bigint;
 }
 
-/** The gas that the tank pays a claimer. */
+/** Computes the gas for which the tank reimburses a claimer, by the contract's own formula. */
 export function claimGas(nestedMessages: number): bigint {
   const n = BigInt(nestedMessages);
   return [300_450n, 335_500n, 370_300n][nestedMessages] ?? 301_000n + 34_822n * n + (n * n) / 2048n;
 }
 
 export function spendable({ balance, pendingWithdrawal, baseFee, claimL1Fee }: TankAccount, owed: Obligations): bigint {
-  // The first nested message of a claim is its dearest.
+  // A claim's first nested message costs the most, so pricing each like the first is an upper bound.
   const nesting = BigInt(owed.nestedMessages) * (claimGas(1) - claimGas(0));
   const claims = (BigInt(owed.receipts) * claimGas(0) + nesting) * baseFee + BigInt(owed.receipts) * claimL1Fee;
   return max(0n, balance - pendingWithdrawal - owed.unclaimed - claims - owed.inFlight);
@@ -42,7 +42,7 @@ export interface RelayQuote {
   nestedMessages: number;
 }
 
-/** A quarter more than today's cost, as both base fees can rise before the claim is mined. */
+/** A relay reserves a quarter more than it and its claim cost now, because base fees can rise before both are mined. */
 export const amountToReserve = (
   { relayCost, nestedMessages }: RelayQuote,
   { baseFee, claimL1Fee }: TankAccount,

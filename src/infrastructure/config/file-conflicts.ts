@@ -1,3 +1,5 @@
+import { KNOWN_CHAINS } from '../../domain/cctp/chains.js';
+import { DEFAULT_ROUTE } from '../../domain/cctp/transfer.js';
 import type { ConfigFile } from './file-schema.js';
 
 export interface FileProblem {
@@ -5,8 +7,8 @@ export interface FileProblem {
   message: string;
 }
 
-/** What is wrong between values that are each well formed. */
-export function conflictsIn({ chains, interop }: ConfigFile): FileProblem[] {
+/** Finds the values of `xrelay.yaml` that are each well formed but contradict one another. */
+export function conflictsIn({ chains, cctp, interop }: ConfigFile): FileProblem[] {
   const entries = Object.entries(chains);
   const problems: FileProblem[] = [];
   const add = (message: string, ...path: PropertyKey[]) => problems.push({ path, message });
@@ -18,7 +20,26 @@ export function conflictsIn({ chains, interop }: ConfigFile): FileProblem[] {
     }
   };
   unique(['chainId'], ({ chainId }) => chainId);
-  unique(['cctp', 'domain'], ({ cctp }) => cctp?.domain);
+  unique(['cctp', 'domain'], ({ cctp, chainId }) => cctp && (cctp.domain ?? KNOWN_CHAINS.get(chainId)?.domain));
+  for (const [name, chain] of entries) {
+    if (chain.cctp && chain.cctp.domain === undefined && !KNOWN_CHAINS.has(chain.chainId))
+      add(`required, since chain ${chain.chainId} is not in the built-in table`, 'chains', name, 'cctp', 'domain');
+  }
+  for (const [name, route] of Object.entries(cctp?.routes ?? {})) {
+    const refuse = (message: string, ...keys: string[]) => add(message, 'cctp', 'routes', name, ...keys);
+    const { kind } = route;
+    if (name === DEFAULT_ROUTE) refuse('this name is kept for the route that ROUTER_ADDRESS makes');
+    if (kind === 'mint' && route.contract) refuse("a mint calls the chain's transmitter, and takes none", 'contract');
+    if (kind !== 'mint' && !route.contract) refuse('required', 'contract');
+    if (kind === 'wrapper' && !route.function) refuse('required, such as settle(bytes,bytes)', 'function');
+    if (kind !== 'wrapper' && route.function) refuse('only a route of kind wrapper takes one', 'function');
+    if (kind !== 'mint' && route.ignoreHooks !== undefined) refuse('only a route of kind mint takes it', 'ignoreHooks');
+    if (kind !== 'xreserve' && route.fee) refuse('only a route of kind xreserve can pay one', 'fee');
+    if (route.fee?.priceFeed && new Set(route.chains).size > 1)
+      refuse('a feed is on one chain, so give the route only one', 'fee', 'priceFeed');
+    const hasList = route.allow === 'anyone' || route.allow.senders.length + route.allow.recipients.length > 0;
+    if (route.discover && !hasList) refuse('it would find nothing, since the route has no `allow`', 'discover');
+  }
   unique(['hyperlane', 'domain'], ({ hyperlane }) => hyperlane?.domain);
 
   const set = entries.filter(([, chain]) => chain.interop);
@@ -34,8 +55,13 @@ export function conflictsIn({ chains, interop }: ConfigFile): FileProblem[] {
       add('expected the same address on every chain, as a claim checks it', 'chains', name, 'interop', 'gasTank');
     }
   }
-  const { relayKeys, claimKeys = [], sponsored } = interop;
-  if (claimKeys.length === 0 && tank) add('required with a gasTank', 'interop', 'claimKeys');
+  const { relayKeys = [], claimKeys = [], sponsored } = interop;
+  if (!(interop.relayKeys ?? interop.relayKeystores ?? interop.relayKmsKeyIds))
+    add('required, unless there are relayKeystores or relayKmsKeyIds', 'interop', 'relayKeys');
+  if (tank && !(interop.claimKeys ?? interop.claimKeystores ?? interop.claimKmsKeyIds))
+    add('required with a gasTank, unless there are claimKeystores or claimKmsKeyIds', 'interop', 'claimKeys');
+  if ((interop.relayKeystores ?? interop.claimKeystores) && !interop.keystorePassword)
+    add('required with a keystore', 'interop', 'keystorePassword');
   if (claimKeys.some((key) => relayKeys.includes(key))) {
     add('a key is also in relayKeys: the two pools must not share one', 'interop', 'claimKeys');
   }

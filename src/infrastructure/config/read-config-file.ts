@@ -1,68 +1,63 @@
 import { existsSync } from 'node:fs';
-import { isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import { distance } from 'fastest-levenshtein';
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { messageOf } from '../../application/errors.js';
 import { unquoted } from '../../domain/text.js';
 import { ConfigError, MAX_PROBLEMS_SHOWN } from './config-error.js';
-import { readValue, type Environment } from './environment.js';
+import { type Environment, readValue } from './environment.js';
 import { conflictsIn, type FileProblem } from './file-conflicts.js';
 import { configFile, type ConfigFile } from './file-schema.js';
-import { nearestKey } from './misspellings.js';
-import { readText } from './read-text.js';
+import { normalise, readText } from './read-text.js';
 
 const DEFAULT_CONFIG_FILE = './xrelay.yaml';
+const OTHER_SPELLING = './xrelay.yml';
 const MAX_BYTES = 1024 * 1024;
-/** A chain takes about a hundred. The parser needs a kilobyte for each, and time quadratic in a mapping's keys. */
+/** A chain takes about 100 YAML tokens. The parser needs 1 KB a token, and time quadratic in a mapping's keys. */
 const MAX_TOKENS = 50_000;
 const MAX_NESTING = 64;
+/** The YAML parser's warnings are turned off, because they go to stderr and quote text that may be secret. */
+const YAML_OPTIONS = { schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'error' } as const;
 
-/** Stand in for `${` and `}` while YAML is parsed, to which braces are syntax. */
+/** These characters stand in for `${` and `}` while YAML is parsed, to which braces are syntax. */
 const [OPEN, CLOSE] = ['\uE000', '\uE001'];
 
 export interface LoadedFile extends ConfigFile {
-  /** The variables that it names. */
+  /** The file names these environment variables as `${NAME}`. */
   uses: string[];
+  /** Names a key for a message: the file, the line and the key's path. */
+  locate(...path: PropertyKey[]): string;
 }
 
 /** Throws ConfigError, with a path and a line for each problem and never a value, which may be a secret. */
-export function readConfigFile(environment: Environment): LoadedFile {
+export function readConfigFile(environment: Environment, schema = configFile): LoadedFile {
   const named = readValue(environment, 'CONFIG_FILE', false);
   const path = named ?? DEFAULT_CONFIG_FILE;
-  if (named === undefined && !existsSync(path)) return { chains: {}, uses: [] };
+  if (named === undefined && !existsSync(path)) {
+    if (!existsSync(OTHER_SPELLING)) return { chains: {}, uses: [], locate: () => path };
+    throw new ConfigError([`${OTHER_SPELLING} is not read: rename it to ${path}, or name it in CONFIG_FILE`]);
+  }
   let text: string;
   try {
     text = readText(path, MAX_BYTES);
   } catch (error) {
     throw new ConfigError([`CONFIG_FILE cannot be read: ${messageOf(error)}`]);
   }
-  return parseConfigFile(text, path, environment);
+  return parseConfigFile(text, path, environment, schema);
 }
 
-export function parseConfigFile(text: string, path: string, environment: Environment): LoadedFile {
+export function parseConfigFile(text: string, path: string, environment: Environment, schema = configFile): LoadedFile {
   const lineCounter = new LineCounter();
-  const masked = text
-    // To the parser a lone CR ends no line, so a first comment would hide the whole file.
-    .replace(/\r\n?/g, '\n')
-    // Text that is copied from a web page is often indented with no-break spaces.
-    .replaceAll('\u00a0', ' ')
-    .replace(/\$\{([A-Za-z_]\w*)\}/g, `${OPEN}$1${CLOSE}`);
+  const masked = normalise.yaml(text).replace(/\$\{([A-Za-z_]\w*)\}/g, `${OPEN}$1${CLOSE}`);
   checkSize(masked, path);
-  // Its warnings would go to stderr, and they quote the text.
-  const document = parseDocument(masked, {
-    schema: 'failsafe',
-    merge: true,
-    prettyErrors: false,
-    logLevel: 'error',
-    lineCounter,
-  });
+  const document = parseDocument(masked, { ...YAML_OPTIONS, lineCounter });
   const at = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`;
   const refuse = (problems: string[]) => {
     if (problems.length > 0) throw new ConfigError(problems);
   };
   // The parser's words can quote the text, so only the part before any quotation is kept.
-  refuse(
-    document.errors.slice(0, 1).map(({ pos, message }) => `${at(pos[0])}: ${message.replace(/(: |; |["']).*/s, '')}`),
-  );
+  const [syntaxError] = document.errors;
+  if (syntaxError) refuse([`${at(syntaxError.pos[0])}: ${syntaxError.message.replace(/(: |; |["']).*/s, '')}`]);
 
   const { uses, unset } = substitute(document, environment);
   refuse(unset.map(({ offset, message }) => `${at(offset)}: ${message}`));
@@ -73,28 +68,24 @@ export function parseConfigFile(text: string, path: string, environment: Environ
   } catch {
     refuse([`${path}: an alias names no anchor, or expands too far`]);
   }
-  // A file with nothing but comments.
-  const parsed = configFile.safeParse(data === '' ? {} : (data ?? {}), { reportInput: true });
+  // A file with nothing but comments parses as empty, and counts as an empty mapping.
+  const parsed = schema.safeParse(data === '' ? {} : (data ?? {}), { reportInput: true });
   const problems = parsed.success ? conflictsIn(parsed.data) : parsed.error.issues.flatMap(problemsOf);
-  refuse(
-    problems
-      .slice(0, MAX_PROBLEMS_SHOWN + 1)
-      .toSorted((a, b) => offsetOf(document, a.path) - offsetOf(document, b.path))
-      .map(({ path: keys, message }) => {
-        const name = keys.length > 0 ? ` ${keys.map(shown).join('.')}:` : '';
-        return `${at(offsetOf(document, keys))}:${name} ${message}`;
-      }),
-  );
-  return { chains: {}, ...parsed.data, uses };
+  const locate = (...keys: PropertyKey[]) =>
+    `${at(offsetOf(document, keys))}${keys.length > 0 ? `: ${keys.map(shown).join('.')}` : ''}`;
+  const located = ({ path: keys, message }: FileProblem) => `${locate(...keys)}: ${message}`;
+  const listed = problems.slice(0, MAX_PROBLEMS_SHOWN + 1);
+  refuse(listed.toSorted((a, b) => offsetOf(document, a.path) - offsetOf(document, b.path)).map(located));
+  return { chains: {}, ...parsed.data, uses, locate };
 }
 
-/** The parser and the walks over its document recurse, so this comes before them. */
+/** Refuses a huge or deeply nested file before the YAML parser, which recurses, can overflow the stack. */
 function checkSize(text: string, path: string): void {
   let [tokens, brackets, indicators] = [0, 0, 0];
   for (const token of new Lexer().lex(text)) {
     if (token === '[' || token === '{') brackets++;
     if (token === ']' || token === '}') brackets = Math.max(0, brackets - 1);
-    // `- - - x` nests too, within one line.
+    // YAML such as `- - - x` nests without brackets, so the indicators on one line count as levels too.
     indicators = token === '\n' ? 0 : indicators + Number(token === '-' || token === '?');
     if (++tokens > MAX_TOKENS) throw new ConfigError([`${path}: over the limit of ${MAX_TOKENS} tokens`]);
     if (brackets + indicators > MAX_NESTING)
@@ -102,10 +93,10 @@ function checkSize(text: string, path: string): void {
   }
 }
 
-/** A URL or a private key that has lost its place is read as a key. */
+/** A misplaced URL or private key is read as a YAML key, so an error shows only short, plain keys. */
 const shown = (key: PropertyKey): string => (/^[\w .-]{1,30}$/.test(String(key)) ? String(key) : '…');
 
-/** After parsing, so that a value can never become YAML. */
+/** Fills in each `${NAME}`. This happens after parsing, so that a variable's value can never be read as YAML. */
 function substitute(document: Document, environment: Environment) {
   const uses: string[] = [];
   const unset: { offset: number; message: string }[] = [];
@@ -114,11 +105,11 @@ function substitute(document: Document, environment: Environment) {
       if (typeof node.value !== 'string') return;
       const offset = node.range?.[0] ?? 0;
       if (role === 'key' && node.value.includes(OPEN)) unset.push({ offset, message: 'a key cannot hold a variable' });
-      // The schema would drop it, and its chain with it.
+      // zod would silently drop a key called `__proto__`, and the chain under it.
       if (role === 'key' && node.value === '__proto__') unset.push({ offset, message: '__proto__ cannot be a key' });
       if (node.value.includes('${'))
         unset.push({ offset, message: 'expected ${NAME}, with letters, digits and _ alone' });
-      // Tidied, a key could become the same as another, after the parser has checked that none is.
+      // Keys stay as written: without its quotes a key could equal another, after the parser's check for duplicates.
       if (role === 'key') return;
       node.value = unquoted(node.value).replace(new RegExp(`${OPEN}(\\w+)${CLOSE}`, 'g'), (_all, name: string) => {
         const value = readValue(environment, name, true);
@@ -135,16 +126,18 @@ function problemsOf(issue: z.core.$ZodIssue): FileProblem[] {
   const { path, message, input } = issue;
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => {
-      // Between braces, the comma of 6,000 starts another key.
+      // In a YAML mapping between braces, the comma of a number such as 6,000 starts another key.
       if (/^\d+$/.test(key)) return { path, message: 'expected numbers with no commas' };
-      const meant = nearestKey(key, message.split(','));
+      if (key.endsWith(')'))
+        return { path, message: 'expected quotes around a function, whose comma starts another key' };
+      const meant = message.split(',').find((known) => distance(key.toLowerCase(), known.toLowerCase()) <= 2);
       return { path: [...path, key], message: meant ? `unknown key: did you mean ${meant}?` : 'unknown key' };
     });
   if (input === undefined && issue.code === 'invalid_type') return [{ path, message: 'required' }];
   return [{ path, message: message.startsWith('Invalid input') ? 'expected a single value' : message }];
 }
 
-/** Of the key itself, or of the nearest parent that is there. */
+/** Finds where a key is in the text, or where its nearest parent is if the key is missing. */
 function offsetOf(document: Document, path: PropertyKey[]): number {
   let offset = 0;
   let node: unknown = document.contents;

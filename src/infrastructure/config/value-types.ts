@@ -2,12 +2,13 @@ import { isIP } from 'node:net';
 import { parseUnits, SigningKey } from 'ethers';
 import { z } from 'zod';
 import { SOURCE_DOMAINS } from '../../domain/cctp/domains.js';
-import { checksummed, toHex, ZERO_ADDRESS, type Hex } from '../../domain/hex.js';
+import { eventTopic, type Hex, PARTY_FORM, readAddress, readParty, slice, toHex } from '../../domain/hex.js';
+import { parseDatabaseUrl } from '../postgres/database-url.js';
 
-/** No value is meant to hold these: what cannot be seen or decoded, a stray quote, a variable that nothing expanded. */
+/** No setting may hold an invisible or undecodable character, a stray quote or an unexpanded variable. */
 const STRAY = /[\p{Cf}\uFFFD“”„]|^["'‘]|\$\{|(^|\/)\$[A-Z_][A-Z\d_]+($|\/)/u;
 
-/** `read` returns undefined for text that it cannot take; the error then says what was `expected`. `outline` is for editors. */
+/** Makes a zod schema of `read`, which returns undefined for bad text. `outline` is JSON Schema for editors. */
 function value<Value>(expected: string, read: (text: string) => Value | undefined, outline: z.GlobalMeta = {}) {
   return z
     .string()
@@ -23,7 +24,7 @@ function value<Value>(expected: string, read: (text: string) => Value | undefine
     });
 }
 
-/** In JSON Schema: YAML's own type for the value, or text of this form, or text with a variable in it. */
+/** Lets an editor accept a value as YAML's own type, as text of this form, or as text with a variable in it. */
 const written = (type: string, form: string) => ({ type: [type, 'string'], pattern: `^(${form})$|\\$\\{` });
 
 function list<Item>(read: (text: string) => Item | undefined) {
@@ -43,28 +44,28 @@ const PATH_RULES = 'with no leading ~, and in single quotes or none if it has ba
 export const path = value(`a path, ${PATH_RULES}`, readPath);
 export const paths = value(`paths separated by commas, each ${PATH_RULES}`, list(readPath));
 
-export const host = value('an IP address or a host name, with no port', (word) =>
-  isIP(word) !== 0 || /^[\w.-]+$/.test(word) ? word : undefined,
-);
+const readHost = (word: string) => (isIP(word) !== 0 || /^[\w.-]+$/.test(word) ? word : undefined);
+export const host = value('an IP address or a host name, with no port', readHost);
 
 export const name = value('a short name', (word) => (/^[^\p{Cc}]{1,64}$/u.test(word) ? word : undefined));
 
-export const cctpDomain = value(
-  'a CCTP source domain, such as 6 for Base',
-  (digits) => (/^\d+$/.test(digits) && SOURCE_DOMAINS.has(Number(digits)) ? Number(digits) : undefined),
-  written('integer', '[0-9]+'),
-);
+const readDomain = (digits: string) =>
+  /^\d+$/.test(digits) && SOURCE_DOMAINS.has(Number(digits)) ? Number(digits) : undefined;
+export const cctpDomain = value('a CCTP source domain, such as 6 for Base', readDomain, written('integer', '[0-9]+'));
+export const cctpDomains = value('a CCTP domain, such as 6 for Base', list(readDomain), written('integer', '[0-9, ]+'));
 
 // `ADMIN_TOKEN=#TODO` must not become the token.
-export const token = value('printable ASCII with no spaces, and no # first', (word) =>
-  /^(?!#)[!-~]+$/.test(word) ? word : undefined,
+const readToken = (word: string) => (/^(?!#)[!-~]+$/.test(word) ? word : undefined);
+export const token = value('printable ASCII with no spaces, and no # first', readToken);
+
+const MIN_KEY_LENGTH = 16;
+export const apiKeys = value(
+  `a key of at least ${MIN_KEY_LENGTH} printable ASCII characters with no spaces, or several separated by commas`,
+  list((key) => (key.length >= MIN_KEY_LENGTH ? readToken(key) : undefined)),
 );
 
-export const flag = value(
-  'true or false',
-  (word) => (word === 'true' ? true : word === 'false' ? false : undefined),
-  written('boolean', 'true|false'),
-);
+const readFlag = (word: string) => (word === 'true' ? true : word === 'false' ? false : undefined);
+export const flag = value('true or false', readFlag, written('boolean', 'true|false'));
 
 function readInteger(digits: string, min: number, max: number): number | undefined {
   return /^\d+$/.test(digits) && Number(digits) >= min && Number(digits) <= max ? Number(digits) : undefined;
@@ -81,9 +82,8 @@ export const integer = (min: number, max: number) =>
 export const timerMs = integer(1, 2 ** 31 - 1);
 export const durationMs = (min: number) => integer(min, 10 * 365 * 86_400_000);
 
-export const units = value('a whole number, with no separators', (digits) =>
-  /^\d{1,77}$/.test(digits) ? BigInt(digits) : undefined,
-);
+const readUnits = (digits: string) => (/^\d{1,77}$/.test(digits) ? BigInt(digits) : undefined);
+export const units = value('a whole number, with no separators', readUnits, written('integer', '[0-9]+'));
 
 export function decimal(places: number, least: bigint) {
   const shape = new RegExp(`^\\d{1,30}(\\.\\d{1,${places}})?$`);
@@ -96,14 +96,25 @@ export function decimal(places: number, least: bigint) {
 
 export const address = value(
   'a non-zero address: 0x and 40 hex digits, with a right checksum if in mixed case',
-  (typed) => {
-    const hex = typed.replace(/^0X/, '0x');
-    if (!/^0x[0-9a-fA-F]{40}$/.test(hex) || hex === ZERO_ADDRESS) return undefined;
-    const mixed = /[a-f]/.test(hex) && /[A-F]/.test(hex);
-    return mixed && checksummed(toHex(hex)) !== hex ? undefined : toHex(hex);
-  },
-  // Unquoted, it is a number to an editor.
+  readAddress,
+  // An editor reads an unquoted address as a hexadecimal number.
   written('number', '0x[0-9a-fA-F]{40}'),
+);
+
+export const parties = value(PARTY_FORM, list(readParty), written('number', '0x[0-9a-fA-FxX, ]+'));
+
+function readSelector(typed: string): Hex | undefined {
+  if (/^0x[0-9a-f]{8}$/i.test(typed)) return toHex(typed);
+  // A signature that was copied from the source has the parameters' names and locations, which the selector leaves out.
+  const name = /^(?:function\s+)?([A-Za-z_$][\w$]*)\s*\(\s*bytes(\s+\w+){0,2}\s*,\s*bytes(\s+\w+){0,2}\s*\)$/.exec(
+    typed,
+  )?.[1];
+  return name === undefined ? undefined : slice(eventTopic(`${name}(bytes,bytes)`), 0, 4);
+}
+
+export const wrapperFunction = value(
+  'a function of the message and the attestation, such as settle(bytes,bytes), or its selector',
+  readSelector,
 );
 
 function readPrivateKey(key: string): Hex | undefined {
@@ -138,17 +149,14 @@ export const httpUrls = value('an http(s) URL, or several separated by commas', 
 export const rpcUrls = value('an http(s) or ws(s) URL', list(urlWith(['http:', 'https:', 'ws:', 'wss:'])));
 export const postgresUrl = value(
   'a postgres:// URL, with signs such as # and / in its password percent-encoded',
-  (url) => (url.includes('://') && !url.includes('#') ? urlWith(['postgres:', 'postgresql:'])(url) : undefined),
+  (url) => (parseDatabaseUrl(url) ? url : undefined),
 );
 
 export const oneOf = <Word extends string>(words: Word[]) =>
   value(`one of ${words.join(', ')}`, (word) => words.find((known) => known === word.toLowerCase()));
 
-export const finality = value(
-  'finalized, or a depth in blocks',
-  (word) => (word === 'finalized' ? word : readInteger(word, 0, 1_000_000)),
-  written('integer', 'finalized|[0-9]+'),
-);
+const readFinality = (word: string) => (word === 'finalized' ? word : readInteger(word, 0, 1_000_000));
+export const finality = value('finalized, or a depth in blocks', readFinality, written('integer', 'finalized|[0-9]+'));
 
 function readNetwork(network: string): string | undefined {
   const [ip = '', bits, extra] = network.split('/');

@@ -1,8 +1,8 @@
 const FIRST_PATIENCE = 4;
 
 /**
- * How much a provider takes at once, found by trying. A refusal may have been a passing one, so more is tried again,
- * but ever more rarely: a try can fail a whole read, and the longest read must fit between two.
+ * Learns how much a provider takes at once: a refusal halves the limit, and a run of successes doubles it. Each refused
+ * doubling makes the next one wait longer, because a refusal can fail a whole read, and long reads must still finish.
  */
 export class LearnedLimit {
   value: number;
@@ -25,7 +25,7 @@ export class LearnedLimit {
   refused(size: number): void {
     if (this.onTrial) this.patience *= 2;
     this.onTrial = false;
-    // A larger request that was already under way must not raise it.
+    // The refusal of a larger request that was already under way must not raise the limit.
     this.value = Math.min(this.value, Math.ceil(size / 2));
     this.streak = 0;
   }

@@ -8,7 +8,7 @@ const SCANNED_PER_CALL = 32;
 
 /** Finds the block that used a nonce, with no help from receipts or a transaction index. */
 export class NonceSearch {
-  /** Where a scan through blocks whose state is pruned goes on. */
+  /** For each wallet and nonce, this holds the block at which to resume a scan through blocks whose state is pruned. */
   private readonly cursors = new Map<string, number>();
 
   constructor(private readonly rpc: RpcPool) {}
@@ -20,7 +20,7 @@ export class NonceSearch {
     };
     if (!(await isUsedAt(headNumber))) return null;
 
-    // Back from the head in doubling steps, then bisecting: the block is nearly always recent.
+    // The search steps back from the head in doubling steps and then bisects, as the block is nearly always recent.
     let used = headNumber;
     let before = -1;
     for (let step = 1; used - before > 1; step *= 2) {
@@ -29,10 +29,13 @@ export class NonceSearch {
       else before = block;
     }
 
+    // No account has sent anything before the first block, so a node that says so is giving wrong counts.
+    if (used === 0) return null;
+
     const found = await this.inBlock(address, nonce, used);
     if (!found || found.txHash) return found;
-    // No transaction of this account did it. That is proof only if the counts on both sides are real.
-    const earlier = used === 0 ? false : await isUsedAt(used - 1);
+    // No transaction used the nonce, so an EIP-7702 authorization did, if the counts around the block are real.
+    const earlier = await isUsedAt(used - 1);
     if (earlier === null) return this.scan(address, nonce, used - 1);
     const unchanged =
       (await isUsedAt(used)) && (await this.inBlock(address, nonce, used))?.blockHash === found.blockHash;
@@ -54,11 +57,8 @@ export class NonceSearch {
   }
 
   private async inBlock(address: Address, nonce: number, blockNumber: number): Promise<Inclusion | null> {
-    const block = await this.rpc.call(
-      'eth_getBlockByNumber',
-      [toQuantity(blockNumber), true],
-      blockWithTransactions.nullable(),
-    );
+    const params = [toQuantity(blockNumber), true];
+    const block = await this.rpc.call('eth_getBlockByNumber', params, blockWithTransactions.nullable());
     const user = block?.transactions.find((transaction) => transaction.from === address && transaction.nonce === nonce);
     return block && { txHash: user?.hash ?? null, blockNumber, blockHash: block.hash };
   }

@@ -1,46 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LearnedLimit } from './learned-limit.js';
-import { EndpointDown, RpcRefusal, type RpcCall } from './rpc-error.js';
+import { isThrottled, type RpcCall, RpcRefusal, THROTTLE_STEPS } from './rpc-error.js';
 
 const MAX_BATCH = 100;
-/** A rate limit is waited out where the read stands, or one that is longer than the limit would never end. */
-const THROTTLE_WAITS_MS = [250, 500, 1000];
+const THROTTLE_STEP_MS = 250;
 
-/** Sends as many calls at once as one provider turns out to take: some take ten, and some no batch at all. */
+/**
+ * Sends as many calls at once as one provider turns out to take: some take ten, and some no batch at all.
+ * Only throttled calls are sent again, or a read with more calls than the rate limit allows would never end.
+ */
 export class RpcBatcher {
   private readonly size = new LearnedLimit(MAX_BATCH);
 
   constructor(
-    /** Null if the batch as a whole is not taken. */
+    /** Sends one batch, and gives null if the provider refuses the batch as a whole. */
     private readonly send: (calls: RpcCall[]) => Promise<unknown[] | null>,
     private readonly wait: (ms: number) => Promise<void> = sleep,
+    private readonly largestBatch = () => MAX_BATCH,
   ) {}
 
-  /** A result or an RpcRefusal for each call, in order. */
+  /** Gives a result or an RpcRefusal for each call, in order. */
   async run(calls: RpcCall[]): Promise<unknown[]> {
-    const results: unknown[] = [];
-    // One heavy call's trouble says nothing of how many the provider takes.
+    const results = new Array<unknown>(calls.length);
+    const open = calls.map((call, index) => ({ call, index }));
+    // The failure of a call with a large reply says nothing of how many calls the provider takes at once.
     const isHeavy = calls.some(({ maxReplyBytes }) => maxReplyBytes);
-    for (let most = Infinity, throttles = 0; results.length < calls.length;) {
-      const some = calls.slice(results.length, results.length + Math.min(this.size.value, most));
+    for (let most = Infinity, throttles = 0; open.length > 0;) {
+      const some = open.splice(0, Math.min(this.size.value, this.largestBatch(), most));
+      let answers: unknown[] | null = null;
       try {
-        const answers = await this.send(some);
+        answers = await this.send(some.map(({ call }) => call));
         if (answers) this.size.taken(some.length);
         else this.size.refused(some.length);
-        results.push(...(answers ?? []));
-        throttles = 0;
       } catch (error) {
-        // Too many bytes, too slow or over a rate limit: each may pass in a smaller batch.
+        // A batch that was too large, too slow or over a rate limit may pass when it is smaller.
         if (some.length > 1 && !isHeavy) this.size.refused(some.length);
-        if (error instanceof RpcRefusal) {
-          if (some.length === 1) results.push(error);
-          most = isHeavy ? 1 : most;
-          continue;
-        }
-        const ms = error instanceof EndpointDown && error.throttled ? THROTTLE_WAITS_MS[throttles++] : undefined;
-        if (ms === undefined) throw error;
-        await this.wait(ms);
+        if (!(error instanceof RpcRefusal) && !isThrottled(error)) throw error;
+        if (isHeavy && (error instanceof RpcRefusal || throttles > 1)) most = 1;
+        if (some.length === 1 || isThrottled(error)) answers = some.map(() => error);
       }
+
+      const again = some.filter((_, at) => !answers || isThrottled(answers[at]));
+      for (const [at, { index }] of some.entries()) results[index] = answers?.[at];
+      open.unshift(...again);
+      if (again.length < some.length) throttles = 0;
+      const throttle = answers?.find(isThrottled);
+      if (!throttle) continue;
+      const steps = THROTTLE_STEPS[throttles++];
+      if (steps === undefined) throw throttle;
+      await this.wait(steps * THROTTLE_STEP_MS);
     }
     return results;
   }

@@ -1,13 +1,13 @@
 import { AbiCoder } from 'ethers';
 import { Unavailable } from '../../application/errors.js';
-import { isHex, toHex, type Hex } from '../../domain/hex.js';
+import { type Hex, isHex, toHex } from '../../domain/hex.js';
 import { classifySendError } from '../../domain/sending/send-result.js';
 import { printable } from '../../domain/text.js';
 
 export interface RpcCall {
   method: string;
   params: unknown[];
-  /** A longer reply counts as a refusal. */
+  /** A reply of more bytes than this counts as a refusal. */
   maxReplyBytes?: number;
 }
 
@@ -17,14 +17,19 @@ export interface RpcErrorBody {
   data?: unknown;
 }
 
-/** The node answered, with an error. */
+/** This error means that the node answered a call with an error of its own. */
 export class RpcRefusal extends Unavailable {
   override readonly name = 'RpcRefusal';
-  // Private, so that printing the error does not show it: a node can quote the key in its URL.
+  // The body is private so that printing the error does not show it, since a node can quote the key in its URL.
   readonly #body: RpcErrorBody;
 
-  constructor(message: string, body: RpcErrorBody) {
-    super(message);
+  constructor(
+    what: string,
+    /** `words` is the node's message without secrets or signed bytes, so it is safe to log and to store. */
+    readonly words: string,
+    body: RpcErrorBody,
+  ) {
+    super(`${what}: ${words}`);
     this.#body = body;
   }
 
@@ -33,7 +38,7 @@ export class RpcRefusal extends Unavailable {
   }
 }
 
-/** The node did not answer, or asked us to slow down. */
+/** This error means that the node did not answer, or asked us to slow down. */
 export class EndpointDown extends Unavailable {
   override readonly name = 'EndpointDown';
 
@@ -45,36 +50,49 @@ export class EndpointDown extends Unavailable {
   }
 }
 
-/** geth spaces its words; reth and anvil run them together. */
+/** Nodes say in these words that an execution failed. geth spaces them, and reth and anvil run them together. */
 const EXECUTION_FAILED = [
   /revert|out ?of ?gas|gas required exceeds|vm execution error/i,
   /invalid ?((fe)?opcode|jump)|opcodenotfound|stack ?(underflow|overflow|limit reached)/i,
   /return data out of bounds|outofoffset/i,
 ];
 
-/** Only the node's own word for a failed execution counts: anything else says nothing about the call. */
+/** Reads a revert out of a node's error. It gives null for any other error, which says nothing about the call. */
 export function revertOf({ code, message, data }: RpcErrorBody): { data: Hex | null } | null {
   if (code !== 3 && !EXECUTION_FAILED.some((words) => words.test(message))) return null;
   const nested = typeof data === 'object' && data !== null && 'data' in data ? data.data : data;
-  // Older Nethermind puts a word before the bytes.
+  // Older versions of Nethermind put the word "revert" or "reverted" before the revert data.
   const bytes = typeof nested === 'string' ? nested.replace(/^revert(ed)? /i, '') : '';
   if (isHex(bytes) && bytes.length > 2) return { data: toHex(bytes) };
   const reason = /^execution reverted: (.+)$/is.exec(message)?.[1];
   return { data: reason === undefined ? null : encodeErrorString(reason) };
 }
 
-/** Some gateways drop the revert data and keep only its text. */
+export const ERROR_STRING = '0x08c379a0';
+
+/** Rebuilds `Error(string)` revert data from its text, because some gateways keep only the text. */
 function encodeErrorString(reason: string): Hex {
-  return `0x08c379a0${AbiCoder.defaultAbiCoder()
-    .encode(['string'], [printable(reason)])
-    .slice(2)}`;
+  const encoded = AbiCoder.defaultAbiCoder().encode(['string'], [printable(reason)]);
+  return `${ERROR_STRING}${encoded.slice(2)}`;
 }
 
-export function isThrottle(body: RpcErrorBody): boolean {
+/** Tells whether the node says that it lacks the method, as opposed to failing at it. */
+export function isUnsupported({ code, message }: RpcErrorBody): boolean {
+  const namesTheMethod =
+    /method\b.*\b(not|unsupported|unavailable|disabled)|(unsupported|unknown|invalid) (rpc )?method/i;
+  return code === -32601 || code === -32004 || namesTheMethod.test(message);
+}
+
+export const isThrottled = (error: unknown): error is EndpointDown => error instanceof EndpointDown && error.throttled;
+
+/** A throttled call waits this many steps before each retry. After the last retry, it counts as an outage. */
+export const THROTTLE_STEPS = [1, 2, 4, 8];
+
+export function namesThrottle(body: RpcErrorBody): boolean {
   return !revertOf(body) && (body.code === 429 || classifySendError(body.message) === 'throttled');
 }
 
-/** For a read whose absence is harmless: a refusal gives null, and an outage is still thrown. */
+/** Turns a refusal into null, for a read that the caller can do without. An outage is still thrown. */
 export async function unlessRefused<Value>(read: Promise<Value>): Promise<Value | null> {
   try {
     return await read;
@@ -86,7 +104,7 @@ export async function unlessRefused<Value>(read: Promise<Value>): Promise<Value 
 
 export type Execution<Value> = { ok: true; value: Value } | { ok: false; revertData: Hex | null };
 
-/** For `eth_call` and `eth_estimateGas`: a revert is an answer, and any other error is thrown. */
+/** Turns the revert of an `eth_call` or `eth_estimateGas` into an answer. Any other error is thrown. */
 export async function executed<Value>(call: Promise<Value>): Promise<Execution<Value>> {
   try {
     return { ok: true, value: await call };

@@ -19,9 +19,11 @@ export const blockHeader = z.object({
 
 export const blockWithTransactions = z.object({
   hash: bytes,
-  // A rollup's deposit transactions may have no nonce, and another account's may be of any size.
+  // A rollup's deposit transactions may have no nonce, and the nonce of an account not ours may be of any size.
   transactions: z.array(z.object({ hash: bytes, from: bytes, nonce: digits.transform(Number).nullish() })),
 });
+
+export const log = z.object({ address: bytes, topics: z.array(bytes), data: bytes });
 
 export const receipt = z.object({
   transactionHash: bytes,
@@ -31,10 +33,15 @@ export const receipt = z.object({
   gasUsed: quantity,
   effectiveGasPrice: quantity.nullish(),
   l1Fee: quantity.nullish(),
-  logs: z.array(z.object({ address: bytes, topics: z.array(bytes), data: bytes })),
+  operatorFeeScalar: quantity.nullish(),
+  operatorFeeConstant: quantity.nullish(),
+  daFootprintGasScalar: z.unknown().optional(),
+  logs: z.array(log),
 });
 
 export const feeHistory = z.object({
+  oldestBlock: count.optional().catch(undefined),
+  gasUsedRatio: z.array(z.number()).optional().catch(undefined),
   baseFeePerGas: z.array(quantity),
   reward: z.array(z.array(quantity)).nullish(),
 });

@@ -67,7 +67,7 @@ export function installReadOnlyVfs({ capi, wasm, vfs }: Sqlite3Static, onError: 
           attempt(() => {
             // SQLite expects to create the -wal that a clean shutdown has removed.
             files.set(file, openSync(existsSync(pathAt(name)) ? pathAt(name) : devNull, 'r'));
-            // The only member of sqlite3_file.
+            // The pointer to the I/O methods is the only member of the sqlite3_file struct.
             wasm.poke(file, io.pointer, '*');
             if (outFlags) wasm.poke(outFlags, capi.SQLITE_OPEN_READONLY, 'i32');
           }),

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, realpathSync, statSync, type Stats } from 'node:fs';
-import type { LegacyContents, LegacyFile } from '../../application/cctp/import-ports.js';
-import { checkWal } from './check-wal.js';
+import { closeSync, createReadStream, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import type { LegacyContents, LegacyFile } from '../../application/cctp/import-legacy-jobs.js';
 
-/** The SQLite indexer's database and its -wal, which are only ever opened for reading. */
+/** Reads the old SQLite indexer's database and its -wal, and never writes to either. */
 export class SqliteFile implements LegacyFile {
   private readonly wal: string;
   private readonly firstStamp: string;
@@ -16,7 +15,7 @@ export class SqliteFile implements LegacyFile {
     this.firstStamp = this.stamp();
   }
 
-  /** Null if there is no file, or one that the indexer created and never wrote to. */
+  /** Returns null if there is no file, or one that the indexer created and never wrote to. */
   static find(path: string): SqliteFile | null {
     const stats = statOf(path);
     if (!stats) return null;
@@ -39,7 +38,7 @@ export class SqliteFile implements LegacyFile {
   async read<Result>(work: (contents: LegacyContents) => Promise<Result>): Promise<Result> {
     try {
       if (this.hasWal()) checkWal(this.wal);
-      // Loaded only now: most starts have no file, or one that is already imported.
+      // SQLite is loaded only now, because most starts have no file, or one that is already imported.
       const { readJobs } = await import('./read-jobs.js');
       return await readJobs(this.main, (contents) =>
         work({ ...contents, batches: (size) => this.whileUnchanged(contents.batches(size)) }),
@@ -70,4 +69,61 @@ export class SqliteFile implements LegacyFile {
   }
 }
 
-const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+
+const HEADER_BYTES = 32;
+const FRAME_HEADER_BYTES = 24;
+/** A -wal starts with this number, whose lowest bit is set if the file's checksums are big-endian. */
+const MAGIC = 0x377f0682;
+
+type Checksum = readonly [number, number];
+
+/**
+ * SQLite reads a -wal up to its first bad frame, and says nothing. That is right for a write which a crash
+ * cut short, but if a commit follows, jobs would be lost: this throws then.
+ * The layout is at https://sqlite.org/fileformat2.html#the_write_ahead_log.
+ */
+function checkWal(path: string): void {
+  const descriptor = openSync(path, 'r');
+  try {
+    checkFrames((into) => readSync(descriptor, into) === into.byteLength);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function checkFrames(readNext: (into: DataView) => boolean): void {
+  const header = new DataView(new ArrayBuffer(HEADER_BYTES));
+  if (!readNext(header)) return;
+  const littleEndian = header.getUint32(0) === MAGIC;
+  let checksum = extend([0, 0], header, 0, 24, littleEndian);
+  if (header.getUint32(0) >>> 1 !== MAGIC >>> 1 || !isStoredAt(header, 24, checksum)) {
+    throw new Error('its -wal has a damaged header');
+  }
+
+  const frame = new DataView(new ArrayBuffer(FRAME_HEADER_BYTES + header.getUint32(8)));
+  let firstBad: number | null = null;
+  for (let number = 1; readNext(frame); number++) {
+    // A frame with another salt is left over from before the last checkpoint.
+    const current = frame.getBigUint64(8) === header.getBigUint64(16);
+    const commits = frame.getUint32(4) !== 0;
+    if (firstBad === null) {
+      checksum = extend(checksum, frame, 0, 8, littleEndian);
+      checksum = extend(checksum, frame, FRAME_HEADER_BYTES, frame.byteLength, littleEndian);
+      if (!current || !isStoredAt(frame, 16, checksum)) firstBad = number;
+    } else if (current && commits) {
+      throw new Error(`its -wal is damaged at frame ${firstBad}, and later commits would be lost`);
+    }
+  }
+}
+
+function extend([a, b]: Checksum, bytes: DataView, from: number, to: number, littleEndian: boolean): Checksum {
+  for (let at = from; at < to; at += 8) {
+    a = (a + bytes.getInt32(at, littleEndian) + b) | 0;
+    b = (b + bytes.getInt32(at + 4, littleEndian) + a) | 0;
+  }
+  return [a, b];
+}
+
+const isStoredAt = (bytes: DataView, at: number, [a, b]: Checksum): boolean =>
+  bytes.getInt32(at) === a && bytes.getInt32(at + 4) === b;

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Labels, LabelValues, Meter, Sample } from '../../application/telemetry.js';
 
-/** Under Prometheus's default scrape timeout: a database that hangs must not hide the other metrics. */
+/** A gauge gives up before Prometheus's scrape does, so that a hung database cannot hide the other metrics. */
 const GAUGE_DEADLINE_MS = 4000;
+
+type Options = { name: string; help: string; labelNames: string[]; buckets?: number[]; registers?: Registry[] };
 
 export class PrometheusMeter implements Meter {
   private readonly registry = new Registry();
@@ -15,20 +17,14 @@ export class PrometheusMeter implements Meter {
   }
 
   counter<Values extends LabelValues>(name: string, help: string, labels: Values) {
-    const counter = this.once(
-      name,
-      () => new Counter<string>({ name, help, labelNames: Object.keys(labels), registers: [this.registry] }),
-    );
+    const counter = this.once(Counter<string>, { name, help, labelNames: Object.keys(labels) });
     // A series that starts at 1 hides its first event from increase().
     for (const series of everySeries(labels)) counter.inc(series, 0);
     return (series: Labels<Values>, by = 1) => counter.inc(series, by);
   }
 
   histogram<Values extends LabelValues>(name: string, help: string, labels: Values, buckets: number[]) {
-    const histogram = this.once(
-      name,
-      () => new Histogram<string>({ name, help, labelNames: Object.keys(labels), buckets, registers: [this.registry] }),
-    );
+    const histogram = this.once(Histogram<string>, { name, help, labelNames: Object.keys(labels), buckets });
     for (const series of everySeries(labels)) histogram.zero(series);
     return (series: Labels<Values>, value: number) => histogram.observe(series, value);
   }
@@ -44,13 +40,11 @@ export class PrometheusMeter implements Meter {
       registers: [this.registry],
       async collect() {
         const deadline = sleep(GAUGE_DEADLINE_MS, [], { ref: false });
-        const samples = (
-          await Promise.all(reads.map((each) => Promise.race([each().catch(() => []), deadline])))
-        ).flat();
+        const samples = await Promise.all(reads.map((each) => Promise.race([each().catch(() => []), deadline])));
         this.reset();
         // A reset leaves a gauge with no labels at 0, which would read as good news.
         if (labelNames.length === 0) this.remove();
-        for (const { labels = {}, value } of samples) this.set(labels, value);
+        for (const { labels = {}, value } of samples.flat()) this.set(labels, value);
       },
     });
   }
@@ -60,8 +54,9 @@ export class PrometheusMeter implements Meter {
   }
 
   /** Each chain declares the same metrics, with label values of its own. */
-  private once<Metric>(name: string, create: () => Metric): Metric {
-    return (this.registry.getSingleMetric(name) as Metric | undefined) ?? create();
+  private once<Metric>(Kind: new (options: Options) => Metric, options: Options): Metric {
+    const known = this.registry.getSingleMetric(options.name) as Metric | undefined;
+    return known ?? new Kind({ ...options, registers: [this.registry] });
   }
 }
 

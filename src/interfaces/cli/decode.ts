@@ -1,6 +1,6 @@
-import { decodeEitherLayout } from '../../domain/cctp/forward-params.js';
 import { MESSAGE_VERSION, parseMessage, transferIdOf } from '../../domain/cctp/message.js';
-import { toHex, type Hex } from '../../domain/hex.js';
+import { decodeEitherLayout } from '../../domain/cctp/xreserve.js';
+import { type Hex, toHex } from '../../domain/hex.js';
 import { unquoted } from '../../domain/text.js';
 
 export interface DecodeOptions {
@@ -8,24 +8,21 @@ export interface DecodeOptions {
   json?: boolean;
 }
 
-/** Hex that is copied from a terminal or from JSON comes wrapped or quoted. */
+type RecoverAttesters = (message: Hex, attestation: string) => string[];
+
+/** Hex that was copied from a terminal or from JSON comes wrapped or quoted, so spaces and quotes are dropped. */
 const withPrefix = (text: string): Hex => toHex(`0x${unquoted(text).replace(/\s/g, '').replace(/^0x/i, '')}`);
 
-/** Every field of a CCTP v2 message, as text to print. Throws MessageError. */
-export function decode(
-  hex: string,
-  { attestation, json }: DecodeOptions,
-  recoverAttesters: (message: Hex, attestation: string) => string[],
-): string {
+/** Formats every field of a CCTP v2 message for printing. A malformed message throws `MessageError`. */
+export function decode(hex: string, { attestation, json }: DecodeOptions, recoverAttesters: RecoverAttesters): string {
   const bytes = withPrefix(hex);
   const { burn, messageBody, ...header } = parseMessage(bytes);
   const { version: bodyVersion, ...burnFields } = burn ?? {};
   const forward = burn && decodeEitherLayout(burn.hookData);
+  const burnBody = { bodyVersion, ...burnFields, ...(forward && { forward }) };
   const fields = {
     ...header,
-    ...(bodyVersion === MESSAGE_VERSION
-      ? { bodyVersion, ...burnFields, ...(forward && { forward }) }
-      : { messageBody }),
+    ...(bodyVersion === MESSAGE_VERSION ? burnBody : { messageBody }),
     transferId: transferIdOf(header),
     ...(attestation !== undefined && { signers: recoverAttesters(bytes, withPrefix(attestation)) }),
   };

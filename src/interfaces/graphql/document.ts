@@ -1,22 +1,24 @@
 import {
-  Kind,
-  Lexer,
-  OperationTypeNode,
-  parse,
-  Source,
-  TokenKind,
   type DocumentNode,
   type ExecutableDefinitionNode,
+  type FragmentDefinitionNode,
+  Kind,
+  Lexer,
+  type OperationDefinitionNode,
+  OperationTypeNode,
+  parse,
   type SelectionSetNode,
+  Source,
+  TokenKind,
+  visit,
 } from 'graphql';
 import { InvalidQuery } from '../../application/hyperlane/index-reader.js';
 import { atMost } from './limits.js';
-import { withoutUnusedVariables, type Fragments } from './unused-variables.js';
 
 const OPENING = [TokenKind.BRACE_L, TokenKind.BRACKET_L];
 const CLOSING = [TokenKind.BRACE_R, TokenKind.BRACKET_R];
 
-/** Parses a query within the limits, which come before validation because that is quadratic in the fields. */
+/** Parses a query and checks its limits before GraphQL's validation, whose time is quadratic in the fields. */
 export function readDocument(query: string): DocumentNode {
   checkTokens(query);
   // mercurius clones the document, and locations would bring along a linked list of every token.
@@ -38,7 +40,7 @@ export function checkVariables(value: unknown, nesting = 0): void {
   for (const inner of Object.values(value)) checkVariables(inner, nesting + 1);
 }
 
-/** The parser recurses, so this comes before it. */
+/** Tokens and nesting are counted before parsing, because a deep query would overflow the parser's stack. */
 function checkTokens(query: string): void {
   const lexer = new Lexer(new Source(query));
   for (let tokens = 1, nesting = 0; lexer.advance().kind !== TokenKind.EOF; tokens++) {
@@ -49,7 +51,7 @@ function checkTokens(query: string): void {
   }
 }
 
-/** Counts over all operations, with a fragment's fields counted at each spread. */
+/** The limits on fields apply to all of a document's operations together, and a fragment counts at each spread. */
 function checkSelections(document: DocumentNode, fragments: Fragments): void {
   const counts = { fields: 0, rootFields: 0, aliases: 0 };
   const reached = new Set<ExecutableDefinitionNode>();
@@ -60,6 +62,7 @@ function checkSelections(document: DocumentNode, fragments: Fragments): void {
         atMost('depth', depth, 'levels of fields');
         if (depth === 1) atMost('rootFields', ++counts.rootFields, 'root fields');
         if (node.alias) atMost('aliases', ++counts.aliases, 'aliases');
+        atMost('aliasLength', node.alias?.value.length ?? 0, 'characters in an alias');
         if (node.selectionSet) walk(node.selectionSet, depth + 1, within);
       } else if (node.kind === Kind.INLINE_FRAGMENT) {
         walk(node.selectionSet, depth, within);
@@ -83,4 +86,22 @@ function checkSelections(document: DocumentNode, fragments: Fragments): void {
     if (node.kind === Kind.FRAGMENT_DEFINITION && !reached.has(node))
       throw new InvalidQuery(`Fragment "${node.name.value}" is unused or defined twice`);
   }
+}
+
+type Fragments = Map<string, FragmentDefinitionNode>;
+
+/** Hyperlane's Explorer declares variables that it does not use, which GraphQL's validation would refuse. */
+function withoutUnusedVariables(operation: OperationDefinitionNode, fragments: Fragments): OperationDefinitionNode {
+  const used = new Set<string>();
+  // A loop over a set also visits what is added meanwhile, so this reaches nested fragments, once each.
+  const parts = new Set<ExecutableDefinitionNode>([operation]);
+  for (const part of parts) {
+    visit(part, {
+      VariableDefinition: () => false,
+      Variable: ({ name }) => void used.add(name.value),
+      FragmentSpread: ({ name }) => void parts.add(fragments.get(name.value) ?? operation),
+    });
+  }
+  const variableDefinitions = operation.variableDefinitions?.filter(({ variable }) => used.has(variable.name.value));
+  return { ...operation, variableDefinitions: variableDefinitions ?? [] };
 }

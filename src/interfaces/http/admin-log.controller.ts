@@ -1,12 +1,12 @@
 import { Get, Inject, Query } from '@nestjs/common';
-import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import { z } from 'zod';
 import type { AdminAction, AdminLog } from '../../application/admin-log.js';
-import { iso } from '../../application/iso.js';
-import { AdminController } from './operations.js';
+import { iso } from '../../application/listing.js';
+import { AdminController } from './access.js';
 import { pageOf, paging, strictQuery, time } from './schemas.js';
 
-export const ADMIN_LOG = Symbol('AdminLog');
+export const ADMIN_LOG = Symbol('AdminLog') as symbol & { prototype: AdminLog };
 
 export const adminAction = z
   .object({
@@ -18,13 +18,9 @@ export const adminAction = z
   })
   .meta({ id: 'AdminAction' });
 
-export const presentAction = ({ at, action, target, detail, from }: AdminAction) => ({
-  at: iso(at),
-  action,
-  target,
-  detail,
-  from,
-});
+export function presentAction({ at, action, target, detail, from }: AdminAction) {
+  return { at: iso(at), action, target, detail, from };
+}
 
 const query = strictQuery(paging);
 
@@ -34,11 +30,7 @@ export class AdminLogController {
 
   @Get()
   @ApiOperation({ summary: 'What operators have done, newest first' })
-  @ApiResponse({
-    status: 200,
-    description: 'A page of actions',
-    standardSchema: pageOf('AdminActionPage', adminAction),
-  })
+  @ApiOkResponse({ description: 'A page of actions', standardSchema: pageOf('AdminActionPage', adminAction) })
   async listAdminActions(@Query({ schema: query }) page: z.infer<typeof query>) {
     const { items, nextCursor } = await this.log.list(page);
     return { items: items.map(presentAction), nextCursor };

@@ -2,19 +2,18 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Controller, Get, Inject, NotFoundException, Param, Res, type OnModuleInit } from '@nestjs/common';
+import { Controller, Get, NotFoundException, type OnModuleInit, Param, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 
 export const CONSOLE_ROUTES = ['/console', '/console/*'];
-export const CONSOLE_MANIFEST = Symbol('ConsoleManifest');
 
-/** Served as `/console/lanes.json`, to anyone. */
-export interface ConsoleManifest {
-  /** Whether `/admin` exists. */
-  admin: boolean;
-  /** Folders of `console/lanes`, in the order of their tabs. */
-  lanes: string[];
+/** The console learns its tabs from this manifest, which anyone can read at `/console/lanes.json`. */
+export abstract class ConsoleManifest {
+  /** The `/admin` routes exist only when an ADMIN_TOKEN is set. */
+  abstract admin: boolean;
+  /** Each name is a folder of `console/lanes`, and their order is the order of the tabs. */
+  abstract lanes: string[];
 }
 
 const FOLDER = fileURLToPath(new URL('../../console', import.meta.url));
@@ -34,24 +33,24 @@ const HEADERS = {
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    // With no policy allowed, innerHTML and its kin throw.
+    // No Trusted Types policy is allowed, so the browser refuses innerHTML and every other way to inject markup.
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
   ].join('; '),
   'x-content-type-options': 'nosniff',
-  // An explorer must not learn the console's address.
+  // A block explorer that the console links to must not learn the console's address.
   'referrer-policy': 'no-referrer',
-  // Always revalidated, so that an upgrade never mixes old modules with new.
+  // The browser revalidates every file, so that an upgrade never mixes old modules with new.
   'cache-control': 'no-cache',
 };
 
 @ApiExcludeController()
 @Controller('console')
 export class ConsoleController implements OnModuleInit {
-  /** Read once, so that a request's path is only ever a key and never reaches the file system. */
+  /** The files are read once at the start, so that a request's path never reaches the file system. */
   private readonly files = new Map<string, { type: string; body: Buffer; etag: string }>();
 
-  constructor(@Inject(CONSOLE_MANIFEST) private readonly manifest: ConsoleManifest) {}
+  constructor(private readonly manifest: ConsoleManifest) {}
 
   async onModuleInit(): Promise<void> {
     const add = async (name: string, read: () => Buffer | Promise<Buffer>) => {
@@ -60,7 +59,7 @@ export class ConsoleController implements OnModuleInit {
       const body = await read();
       this.files.set(name, { type, body, etag: `"${createHash('sha256').update(body).digest('base64url')}"` });
     };
-    // A build without the console must still relay.
+    // A missing console folder is ignored, because a build without the console must still relay.
     const names = await readdir(FOLDER, { recursive: true }).catch(() => []);
     await Promise.all(names.map((name) => add(name.replaceAll(sep, '/'), () => readFile(join(FOLDER, name)))));
     await add('lanes.json', () => Buffer.from(JSON.stringify(this.manifest)));
@@ -73,7 +72,7 @@ export class ConsoleController implements OnModuleInit {
 
   @Get('*')
   getAsset(@Param('*') name: string, @Res() reply: FastifyReply): void {
-    // The page's URLs are relative, so that it works under a proxy's prefix, and need it to be at `console`.
+    // The page's URLs are relative, to work under a proxy's prefix, and they resolve only from `/console` itself.
     if (name === '' || name === 'index.html') void reply.redirect('../console', 302);
     else this.send(name, reply);
   }

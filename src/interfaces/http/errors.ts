@@ -1,4 +1,4 @@
-import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { type ArgumentsHost, BadRequestException, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -8,16 +8,32 @@ import { printable } from '../../domain/text.js';
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
-const errorBody = z.object({ error: z.string().describe('The cause') }).meta({ id: 'ErrorBody' });
+const errorBody = z
+  .object({
+    error: z.string().describe('The cause'),
+    detail: z.string().optional().describe('What to change in the request, where that is plain. It is for people'),
+  })
+  .meta({ id: 'ErrorBody' });
 
 export const ApiError = (status: number, description: string) =>
   ApiResponse({ status, description, standardSchema: errorBody });
 
-/** By status, for the refusals that Fastify words itself. */
-const CAUSES: Record<number, string | undefined> = {
-  413: `Request body is over ${MAX_BODY_BYTES} bytes`,
-  415: 'Content-Type must be application/json',
-};
+/** This error means that a schema refused the request. The schema's issue may hold a `detail` for the caller. */
+export class InvalidRequest extends BadRequestException {
+  readonly detail: string | undefined;
+
+  constructor(issue?: { message: string; params?: { detail?: string | null } }) {
+    super(issue?.message);
+    this.detail = issue?.params?.detail ?? undefined;
+  }
+}
+
+/** Words a refusal for its caller. Fastify's own messages for 413 and 415 would not say what is expected. */
+export function causeOf(error: unknown, maxBodyBytes: number): string {
+  const status = statusOf(error);
+  if (status === 413) return `Request body is over ${maxBodyBytes} bytes`;
+  return status === 415 ? 'Content-Type must be application/json' : messageOf(error);
+}
 
 /** Gives every error the body `{ "error": "<cause>" }`. The cause of a fault on our side goes only to the log. */
 @Catch()
@@ -30,11 +46,14 @@ export class ErrorFilter implements ExceptionFilter {
 
   send(error: unknown, reply: FastifyReply): void {
     const status = statusOf(error);
-    if (status === 500)
-      this.log.error(`${reply.request.method} ${reply.request.routeOptions.url ?? ''}: ${messageOf(error)}`);
-    const cause = status === 500 ? 'Internal server error' : (CAUSES[status] ?? printable(messageOf(error)));
+    if (status === 500) {
+      const [method, route] = [reply.request.method, reply.request.routeOptions.url ?? ''];
+      this.log.error({ method, route, err: error }, `${method} ${route}: ${messageOf(error)}`);
+    }
+    const cause = status === 500 ? 'Internal server error' : printable(causeOf(error, MAX_BODY_BYTES));
     if (error instanceof TryLater) void reply.header('retry-after', error.afterSeconds);
-    void reply.status(status).send({ error: cause });
+    const detail = error instanceof InvalidRequest ? error.detail : undefined;
+    void reply.status(status).send({ error: cause, detail });
   }
 }
 

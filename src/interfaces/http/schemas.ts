@@ -1,3 +1,5 @@
+import { BadRequestException, type ExecutionContext, UseGuards } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { toHex } from '../../domain/hex.js';
 
@@ -5,7 +7,7 @@ import { toHex } from '../../domain/hex.js';
 export const integerParameter = (integer: z.ZodType<number>) =>
   z.preprocess((text) => (typeof text === 'string' && /^\d+$/.test(text) ? Number(text) : text), integer);
 
-/** Refuses what it does not know: a misspelt `chainId` would otherwise pause every chain, and a filter match everything. */
+/** Unknown query parameters are refused. Otherwise a pause with a misspelt `chainId` would pause every chain. */
 export const strictQuery = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {
     error: (issue) =>
@@ -14,7 +16,7 @@ export const strictQuery = <Shape extends z.ZodRawShape>(shape: Shape) =>
         : undefined,
   });
 
-/** A named enum whose description lists each code's meaning. */
+/** Makes a named enum whose OpenAPI description lists each code's meaning. */
 export function documentedCodes<Code extends string>(id: string, meanings: Record<Code, string>) {
   const description = Object.entries<string>(meanings)
     .map(([code, meaning]) => `- \`${code}\`: ${meaning}`)
@@ -23,7 +25,7 @@ export function documentedCodes<Code extends string>(id: string, meanings: Recor
 }
 
 export const time = z.string().meta({ format: 'date-time' });
-/** An integer that can pass 2^53. */
+/** An integer that can pass 2^53 is sent as a decimal string, because a JSON number would lose digits. */
 export const units = z.string().regex(/^\d+$/);
 
 const INVALID_LIMIT = 'Invalid limit: expected 1 to 200';
@@ -50,3 +52,18 @@ export function hexParameter(name: string, bytes: number) {
     .regex(new RegExp(`^0x[0-9a-fA-F]{${bytes * 2}}$`), invalid)
     .transform(toHex);
 }
+
+const noQuery = strictQuery({});
+
+/** Refuses any query on a route that takes none. Otherwise an action with `?dryRun=true` would really run. */
+export const TakesNoQuery = () =>
+  UseGuards({
+    canActivate(context: ExecutionContext) {
+      const { error } = noQuery.safeParse(context.switchToHttp().getRequest<FastifyRequest>().query);
+      if (error) throw new BadRequestException(error.issues[0]?.message);
+      return true;
+    },
+  });
+
+const INVALID_ID = "Invalid id: expected a failed delivery's id";
+export const failureId = z.string(INVALID_ID).regex(/^\d{1,18}$/, INVALID_ID);

@@ -1,55 +1,52 @@
-import { Injectable, Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Bases } from '../../application/sending/bases.js';
-import { SenderDirectory } from '../../application/sending/sender-directory.js';
+import { Injectable, Module, type OnModuleDestroy } from '@nestjs/common';
+import { SenderDirectory } from '../../application/sending/operate-sender.js';
+import { SourceBlockCheck } from '../../application/sending/source-block-check.js';
 import type { ChainAccess } from '../../infrastructure/config/chain-config.js';
-import { signedBytes } from '../../infrastructure/postgres/sending/signed-bytes.js';
-import { Loops } from '../../interfaces/jobs/loops.js';
-import { ChainSender } from './chain-sender.js';
+import { signedBytes } from '../../infrastructure/postgres/sending/pg-slot-store.js';
+import { SenderLoops } from '../../interfaces/jobs/engine-loops.js';
+import { Housekeeping } from '../../interfaces/jobs/housekeeping.js';
 import { Platform } from '../platform.js';
-import { retain } from '../retention.js';
+import { provide } from '../provide.js';
+import { ChainSender } from './chain-sender.js';
 
-/** One sender for each chain, to which lanes bring their wallet pools. */
+/** Holds one sender for each chain on which a lane sends. The lanes bring their wallet pools to it. */
 @Injectable()
-export class Senders implements OnApplicationBootstrap, OnModuleDestroy {
+export class Senders implements OnModuleDestroy {
+  /** The senders are in the order of the lanes. An admin request that names no chain gets the first sender. */
   readonly all: ChainSender[] = [];
-  private readonly bases: Bases;
 
-  constructor(
-    private readonly platform: Platform,
-    private readonly loops: Loops,
-  ) {
-    const { config, database } = platform;
-    this.bases = new Bases(
-      platform.runtime.clock,
-      async (id, number) => (await this.all.find(({ chainId }) => chainId === id)?.chain.readHash(number)) ?? null,
+  constructor(platform: Platform, housekeeping: Housekeeping) {
+    const { config, lanes, database, runtime } = platform;
+    const sourceBlocks = new SourceBlockCheck(
+      runtime.clock,
+      async (id, number) => (await this.find(id)?.chain.readHash(number)) ?? null,
     );
-    // First, so that it is the one meant where no chain is named, and its settings win if a lane shares its chain.
-    if (config.cctp) this.on(config.cctp.ethereum);
-    retain(loops, platform, signedBytes(database.manager));
+    for (const access of lanes.flatMap((lane) => lane.sendsOn?.(config) ?? [])) {
+      if (!this.find(access.rpc.chainId)) this.all.push(new ChainSender(platform, access, sourceBlocks));
+    }
+    housekeeping.retain(signedBytes(database.manager));
   }
 
-  on(access: ChainAccess): ChainSender {
-    const known = this.all.find(({ chainId }) => chainId === access.rpc.chainId);
-    if (known) return known;
-    const sender = new ChainSender(this.platform, access, this.bases);
-    this.all.push(sender);
+  on({ rpc: { chainId } }: ChainAccess): ChainSender {
+    const sender = this.find(chainId);
+    if (!sender) throw new Error(`No lane lists chain ${chainId} in its sendsOn`);
     return sender;
-  }
-
-  /** Only now has every lane brought its pools. */
-  onApplicationBootstrap(): void {
-    for (const sender of this.all) this.loops.add(sender.loop());
   }
 
   async onModuleDestroy(): Promise<void> {
     await Promise.all(this.all.map(({ rpc }) => rpc.close()));
+  }
+
+  private find(chainId: number): ChainSender | undefined {
+    return this.all.find((sender) => sender.chainId === chainId);
   }
 }
 
 @Module({
   providers: [
     Senders,
-    { provide: SenderDirectory, inject: [Senders], useFactory: ({ all }: Senders) => new SenderDirectory(all) },
+    provide(SenderDirectory, [Senders], ({ all }) => new SenderDirectory(all)),
+    provide(SenderLoops, [Senders], ({ all }) => new SenderLoops(all)),
   ],
   exports: [Senders, SenderDirectory],
 })

@@ -1,10 +1,10 @@
 import { recoverAddress } from 'ethers';
 import { MessageError } from '../../../domain/cctp/message.js';
-import { byteLength, isHex, keccak, slice, type Hex } from '../../../domain/hex.js';
+import { byteLength, type Hex, isHex, keccak, slice } from '../../../domain/hex.js';
 
 const SIGNATURE_BYTES = 65;
 
-/** Who signed a message. It does not say whether they are Circle's attesters. */
+/** Recovers who signed a message, which does not say whether they are Circle's attesters. */
 export function recoverAttesters(message: Hex, attestation: string): string[] {
   if (!isHex(attestation))
     throw new MessageError('attestation is not hex: expected 0x and an even number of hex digits');

@@ -1,20 +1,27 @@
-import { fail, ok, warn, type Finding } from '../../../application/finding.js';
-import type { RouterVariant } from '../../../domain/cctp/forward-params.js';
-import { checksummed, ZERO_WORD, type Address } from '../../../domain/hex.js';
-import { codeAt, readWord } from '../contract-reader.js';
+import { type Diagnosis, fail, ok, warn } from '../../../application/diagnosis.js';
+import type { RouterVariant } from '../../../domain/cctp/xreserve.js';
+import { type Address, checksummed, ZERO_ADDRESS, ZERO_WORD } from '../../../domain/hex.js';
+import { TRANSFER_GAS } from '../../../domain/sending/policy.js';
+import { codeAt, readWord } from '../contracts.js';
+import { Rehearser } from '../rehearser.js';
 import type { RpcPool } from '../rpc-pool.js';
-import { detectRouter } from './detect-router.js';
-import { TRANSMITTER_ABI, XRESERVE_ABI } from './router-abi.js';
+import { toQuantity } from '../rpc-schemas.js';
+import { detectRouter, XRESERVE_ABI } from './router-abi.js';
+import { TRANSMITTER_ABI } from './transmitter.js';
 
 interface Settings {
   tokenMessenger: Address;
   relayFee: bigint;
 }
 
-/** Mistakes that would otherwise show only when they have cost money. */
-export async function diagnoseSettings(rpc: RpcPool, variant: RouterVariant, settings: Settings): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  if (settings.relayFee > 0n && variant !== 'relay-fee') {
+/** Finds mistakes in the settings that would otherwise show only when they have cost money. */
+export async function diagnoseSettings(
+  rpc: RpcPool,
+  variant: RouterVariant | null,
+  settings: Settings,
+): Promise<Diagnosis[]> {
+  const findings: Diagnosis[] = [];
+  if (settings.relayFee > 0n && variant && variant !== 'relay-fee') {
     const remedy = 'Limit spending with MIN_AMOUNT or DAILY_GAS_BUDGET_ETH.';
     findings.push(warn('RELAY_FEE', `the ${variant} router pays no fee, so it has no effect`, remedy));
   }
@@ -27,11 +34,11 @@ export async function diagnoseSettings(rpc: RpcPool, variant: RouterVariant, set
 
 export async function diagnoseRouter(
   rpc: RpcPool,
-  configured: Settings & { router: Address; transmitter: Address },
-): Promise<Finding[]> {
-  const { variant, xReserve, ...named } = await detectRouter(rpc, configured.router);
+  configured: Settings & { contract: Address; transmitter: Address },
+): Promise<Diagnosis[]> {
+  const { variant, xReserve, ...named } = await detectRouter(rpc, configured.contract);
   const transmitter = named.transmitter ?? configured.transmitter;
-  const findings = [ok('Router', `${checksummed(configured.router)} has the ${variant} ABI`)];
+  const findings = [ok('Router', `${checksummed(configured.contract)} has the ${variant} ABI`)];
   findings.push(...(await diagnoseSettings(rpc, variant, configured)));
   if (transmitter !== configured.transmitter) {
     const text = "TRANSMITTER_ADDRESS is not the router's transmitter";
@@ -50,6 +57,11 @@ export async function diagnoseRouter(
   findings.push(await pauseOf('Transmitter', transmitter, TRANSMITTER_ABI, 'Transfers wait meanwhile.'));
   if (xReserve) {
     findings.push(await pauseOf('xReserve', xReserve, XRESERVE_ABI, 'Transfers fall back after FALLBACK_HOLD_MS.'));
+  }
+  const probe = { from: ZERO_ADDRESS, to: ZERO_ADDRESS, gas: toQuantity(TRANSFER_GAS) };
+  if (!(await new Rehearser(rpc).run(probe).catch(() => null))) {
+    const text = 'the node does not answer eth_simulateV1, so only the known causes of a fallback are foreseen';
+    findings.push(warn('Simulation', text, 'Add an endpoint that has it to ETHEREUM_RPC_URL.'));
   }
   return findings;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Inconsistent } from '../../../application/chain/block-source.js';
 import type { Header } from '../../../domain/chain/blocks.js';
 import { RpcRefusal } from '../rpc-error.js';
-import { bytes, count, quantity, toQuantity } from '../rpc-schemas.js';
+import { bytes, count, log, quantity, toQuantity } from '../rpc-schemas.js';
 
 const optional = quantity.nullish().transform((value) => value ?? null);
 
@@ -13,7 +13,7 @@ export const block = z
     parentHash: bytes,
     timestamp: count,
     logsBloom: bytes.nullish(),
-    // Left unread, as few of them are wanted.
+    // A block's transactions are not validated with the block, because few of them are wanted.
     transactions: z.custom<unknown[]>(Array.isArray),
   })
   .transform(({ number, hash, parentHash, timestamp, logsBloom, transactions }) => {
@@ -22,17 +22,15 @@ export const block = z
     return { header, transactions };
   });
 
-export const foundLog = z.object({
-  address: bytes,
-  topics: z.array(bytes),
-  data: bytes,
+const foundLog = log.extend({
   blockNumber: count,
   blockHash: bytes,
   transactionHash: bytes,
   removed: z.boolean().nullish(),
 });
+export type FoundLog = z.infer<typeof foundLog>;
 
-// These run for every log and transaction, so they are compiled.
+// These schemas run for every log and transaction, so they are compiled.
 export const foundLogs = z.compile(z.array(foundLog));
 
 export const transaction = z.compile(
@@ -56,12 +54,12 @@ export const receipt = z.compile(
     gasUsed: optional,
     cumulativeGasUsed: optional,
     effectiveGasPrice: optional,
-    logs: z.array(z.object({ address: bytes, topics: z.array(bytes), data: bytes, logIndex: count })),
+    logs: z.array(log.extend({ logIndex: count })),
   }),
 );
 export type Receipt = z.infer<typeof receipt>;
 
-/** One result of a batch. Null means that the node does not have what another answer spoke of. */
+/** Validates one result of a batch. Null means that the node lacks a block or receipt that another answer named. */
 export function take<Value>(schema: z.ZodType<Value>, result: unknown, what: string): Value {
   if (result instanceof RpcRefusal) throw result;
   if (result === null || result === undefined) throw new Inconsistent(`the node lacks a ${what} that it should have`);
@@ -70,8 +68,10 @@ export function take<Value>(schema: z.ZodType<Value>, result: unknown, what: str
   return parsed.data;
 }
 
-/** With `full`, whole transactions instead of their hashes. */
+/** Makes the call for a block. With `full`, the answer has whole transactions instead of their hashes. */
 export const blockCall = (number: number, full = false) => ({
   method: 'eth_getBlockByNumber',
   params: [toQuantity(number), full],
 });
+
+export const receiptCall = (txHash: unknown) => ({ method: 'eth_getTransactionReceipt', params: [txHash] });

@@ -1,34 +1,34 @@
-import { Agent, WebSocket } from 'undici';
+import { WebSocket } from 'undici';
 import { z } from 'zod';
 import type { Header } from '../../../domain/chain/blocks.js';
-import { parseJson } from '../../http-client.js';
+import { createDispatcher, parseJson } from '../../http-client.js';
 import { count } from '../rpc-schemas.js';
 
 /** Even a connected socket may have gone quiet, so the head is still asked for this often. */
 const ASK_EVERY_MS = 2000;
 const RECONNECT_MS = 2000;
-/** Only the replica that follows the chain asks, and only it should hold a socket. */
+/** An unused socket closes after this long, so that only the replica that follows the chain holds one. */
 const UNUSED_MS = 10_000;
 
-/** One head may just have been quicker than its announcement. */
+/** The socket counts as dead once it fails to announce this many heads. A single announcement may just be late. */
 const MAX_UNANNOUNCED = 2;
 
-/** A header takes a kilobyte or two; some nodes add the hashes of its transactions. */
+/** A WebSocket message may be this large, because some nodes add every transaction's hash to a small header. */
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
-const dispatcher = new Agent({ webSocket: { maxPayloadSize: MAX_MESSAGE_BYTES } });
 
 const message = z.object({
   result: z.string().optional(),
   params: z.object({ result: z.object({ number: count }) }).optional(),
 });
 
-/** `newHeads` over WebSocket. It is only a hint of when to ask: the head itself always comes over HTTP. */
+/** Subscribes to `newHeads` over WebSocket, only as a hint of when to ask: the head always comes over HTTP. */
 export class HeadFeed {
+  private readonly dispatcher = createDispatcher({ webSocket: { maxPayloadSize: MAX_MESSAGE_BYTES } });
   private socket: WebSocket | null = null;
   private subscribed = false;
   private tries = 0;
   private unannounced = 0;
-  private connectedAt = 0;
+  private connectedAt = -Infinity;
   private announced: { number: number } | null = null;
   private known: { head: Header; at: number } | null = null;
   private readonly unused: NodeJS.Timeout;
@@ -43,18 +43,19 @@ export class HeadFeed {
 
   async head(ask: () => Promise<Header>, fresh: boolean): Promise<Header> {
     this.unused.refresh();
-    if (!this.subscribed && Date.now() - this.connectedAt > RECONNECT_MS) this.connect();
+    if (!this.subscribed && performance.now() - this.connectedAt > RECONNECT_MS) this.connect();
     const { announced, known } = this;
-    if (!fresh && this.subscribed && !announced && known && Date.now() - known.at < ASK_EVERY_MS) return known.head;
+    if (!fresh && this.subscribed && !announced && known && performance.now() - known.at < ASK_EVERY_MS)
+      return known.head;
 
     this.known = null;
     const head = await ask();
     const isUnannounced = this.subscribed && !this.announced && known && known.head.hash !== head.hash;
-    // A dead connection can stay open for ever.
+    // A dead WebSocket can stay open for ever, so one that misses new heads is closed and opened again.
     if (isUnannounced && ++this.unannounced >= MAX_UNANNOUNCED) this.close();
     // Until the HTTP node has the announced block too, it is polled.
     if (this.announced === announced && head.number >= (announced?.number ?? 0)) this.announced = null;
-    this.known = { head, at: Date.now() };
+    this.known = { head, at: performance.now() };
     return head;
   }
 
@@ -67,9 +68,10 @@ export class HeadFeed {
 
   private connect(): void {
     this.close();
-    this.connectedAt = Date.now();
-    // WebSocket throws on a fragment, which HTTP just leaves out.
-    const socket = new WebSocket(this.urls[this.tries++ % this.urls.length]?.replace(/#.*/, '') ?? '', { dispatcher });
+    this.connectedAt = performance.now();
+    // The URL's `#fragment` is removed, because WebSocket throws on one where HTTP ignores it.
+    const url = this.urls[this.tries++ % this.urls.length]?.replace(/#.*/, '') ?? '';
+    const socket = new WebSocket(url, { dispatcher: this.dispatcher });
     this.socket = socket;
     socket.onopen = () =>
       socket.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'eth_subscribe', params: ['newHeads'] }));

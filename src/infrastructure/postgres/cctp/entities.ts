@@ -1,7 +1,7 @@
 import { EntitySchema } from 'typeorm';
 import type { Job } from '../../../domain/cctp/job.js';
-import type { Transfer } from '../../../domain/cctp/transfer.js';
-import { amount, boolean, integer, json, text, time, wideInteger } from '../columns.js';
+import { amount, boolean, integer, json, text, texts, time, wideInteger } from '../columns.js';
+import type { TransferRow } from './transfer-row.js';
 
 export const JobEntity = new EntitySchema<Job>({
   name: 'cctp_job',
@@ -10,7 +10,7 @@ export const JobEntity = new EntitySchema<Job>({
     sourceDomain: integer('source_domain'),
     txHash: text('tx_hash'),
     chainId: wideInteger('chain_id'),
-    router: text('router'),
+    contract: text('router'),
     createdAt: time('created_at'),
     traceparent: text('traceparent'),
     sequence: integer('sequence'),
@@ -21,6 +21,15 @@ export const JobEntity = new EntitySchema<Job>({
     seenAt: time('seen_at'),
     pollError: text('poll_error'),
     pollWait: json('poll_wait'),
+    recheckAt: time('recheck_at'),
+    routedUnder: text('routed_under'),
+    unadmitted: boolean('unadmitted'),
+    claims: json('claims'),
+    speed: text('speed'),
+    transferCount: integer('transfer_count'),
+    announced: json('announced'),
+    held: boolean('held'),
+    poster: integer('poster'),
     status: text('status'),
     outcome: text('outcome'),
     error: text('error'),
@@ -31,21 +40,28 @@ export const JobEntity = new EntitySchema<Job>({
   },
 });
 
-export const TransferEntity = new EntitySchema<Transfer>({
+export const TransferEntity = new EntitySchema<TransferRow>({
   name: 'cctp_transfer',
   columns: {
     id: { type: 'text', primary: true },
     sourceDomain: wideInteger('source_domain'),
     nonce: text('nonce'),
     chainId: wideInteger('chain_id'),
-    router: text('router'),
+    contract: text('router'),
     burnTxHash: text('burn_tx_hash'),
     message: text('message'),
     attestation: text('attestation'),
     amount: amount('amount'),
+    route: text('route'),
+    routeKind: text('route_kind'),
+    clients: texts('clients'),
+    payers: texts('payers'),
+    admitted: boolean('admitted'),
+    forwardState: text('forward_state'),
     status: text('status'),
     outcome: text('outcome'),
     recovered: boolean('recovered'),
+    received: amount('amount_received'),
     error: text('error'),
     ethTxHash: text('eth_tx_hash'),
     ethBlockNumber: wideInteger('eth_block_number'),
@@ -57,11 +73,18 @@ export const TransferEntity = new EntitySchema<Transfer>({
     retries: integer('retries'),
     remoteDomain: wideInteger('remote_domain'),
     relayFee: amount('relay_fee'),
+    approved: boolean('approved'),
     released: boolean('released'),
+    reorged: boolean('reorged'),
     traceparent: text('traceparent'),
-    setback: json('setback'),
-    stale: json('stale'),
+    revert: json('setback'),
+    reattestation: json('stale'),
     pausedSince: time('paused_since'),
+    wasted: json('wasted'),
+    searching: boolean('searching'),
+    searches: integer('searches'),
+    remote: json('remote'),
+    remoteDueAt: time('remote_due_at'),
     attestedAt: time('attested_at'),
     submittedAt: time('submitted_at'),
     confirmedAt: time('confirmed_at'),

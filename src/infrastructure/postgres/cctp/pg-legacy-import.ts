@@ -1,10 +1,13 @@
 import type { EntityManager } from 'typeorm';
-import type { ImportStore, ImportWriter } from '../../../application/cctp/import-ports.js';
+import type { ImportStore, ImportWriter } from '../../../application/cctp/import-legacy-jobs.js';
+import { spellingsOf } from '../../../domain/cctp/domains.js';
+import type { BurnTx } from '../../../domain/cctp/job.js';
 import type { Hex } from '../../../domain/hex.js';
+import { EntityTable } from '../bulk-statements.js';
 import type { Database } from '../database.js';
-import { EntityTable } from '../entity-table.js';
 import { rows } from '../sql.js';
 import { JobEntity } from './entities.js';
+import { PgJobStore } from './pg-job-store.js';
 import { PgTransferStore } from './pg-transfer-store.js';
 
 const LOCK = `hashtext('xrelay import')`;
@@ -18,7 +21,7 @@ export class PgLegacyImport implements ImportStore {
 
   exclusively<Result>(work: (writer: ImportWriter) => Promise<Result>, onWait: () => void): Promise<Result> {
     return this.database.transaction(async (db) => {
-      // An import outlasts any lease. Only a replica that stands still for a minute loses its turn.
+      // An import outlasts any lease, so it holds a lock, which a replica loses only by idling for a minute.
       await db.query(
         `SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0;
          SET LOCAL idle_in_transaction_session_timeout = '60s'`,
@@ -37,6 +40,12 @@ async function isImported(db: EntityManager, fingerprint: string): Promise<boole
   return (await rows(db, 'SELECT 1 FROM cctp_import WHERE fingerprint = $1', [fingerprint])).length > 0;
 }
 
+/** Looks for the burn's job under any spelling of its hash, because the insert skips only an exact match. */
+async function isStoredUnderAnotherSpelling(db: EntityManager, burn: BurnTx): Promise<boolean> {
+  if (spellingsOf(burn).length === 1) return false;
+  return (await new PgJobStore(db).withHash(burn.txHash)).some((job) => job.sourceDomain === burn.sourceDomain);
+}
+
 function writerOn(db: EntityManager): ImportWriter {
   return {
     isImported: (fingerprint) => isImported(db, fingerprint),
@@ -46,12 +55,11 @@ function writerOn(db: EntityManager): ImportWriter {
       return known.map(({ id }) => id);
     },
 
-    async add(entries) {
-      const ids = await rows<{ id: string }>(
-        db,
-        `SELECT nextval((SELECT pg_get_serial_sequence('cctp_job', 'id')::regclass)) AS id FROM generate_series(1, $1)`,
-        [entries.length],
-      );
+    async add(found) {
+      const entries: typeof found = [];
+      for (const entry of found) if (!(await isStoredUnderAnotherSpelling(db, entry.job))) entries.push(entry);
+      const sql = `SELECT nextval((SELECT pg_get_serial_sequence('cctp_job', 'id')::regclass)) AS id FROM generate_series(1, $1)`;
+      const ids = await rows<{ id: string }>(db, sql, [entries.length]);
       const numbered = entries.map(({ job, transfer }, at) => ({ job: { ...job, id: String(ids[at]?.id) }, transfer }));
       const added = new Set(await new EntityTable(db, JobEntity).insertNew<string>(numbered.map(({ job }) => job)));
       await new PgTransferStore(db).add(
@@ -63,7 +71,7 @@ function writerOn(db: EntityManager): ImportWriter {
     async finish({ fingerprint, path, found, added }) {
       const sql = 'INSERT INTO cctp_import (fingerprint, path, jobs_found, jobs_added) VALUES ($1, $2, $3, $4)';
       await db.query(sql, [fingerprint, path, found, added]);
-      // Until autovacuum came by, the loops' queries would be planned for empty tables.
+      // The tables are analyzed now, or until autovacuum ran the loops' queries would be planned for empty tables.
       if (added > 0) await db.query('ANALYZE cctp_job, cctp_transfer, cctp_job_transfer, cctp_job_party');
     },
   };

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 
-/** Who runs postgres, as spawn options. Empty means this process's own user. */
+/** An account names the user that runs postgres, as options for `spawn`. An empty one is this process's own user. */
 export interface Account {
   uid?: number;
   gid?: number;
@@ -16,14 +16,14 @@ export function serverAccount(owner?: { uid: number; gid: number }): Account {
   return owner && owner.uid !== 0 ? { uid: owner.uid, gid: owner.gid } : { uid: NOBODY, gid: NOBODY };
 }
 
-/** Options for a process of the cluster. Its environment holds neither the service's keys nor stray `PG*` variables. */
+/** A process of the cluster gets an environment with neither the service's keys nor stray `PG*` variables. */
 export function spawnOptions(account: Account) {
   const { PATH, LD_LIBRARY_PATH } = process.env;
   return {
     ...account,
     cwd: '/',
     env: { PATH, LD_LIBRARY_PATH, LC_ALL: 'C', TZ: 'UTC' },
-    // A session of its own: Ctrl-C must leave the database up while the service drains.
+    // The process gets a session of its own, so that Ctrl-C leaves the database up while the service drains.
     detached: true,
   };
 }

@@ -1,19 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { type Account, serverAccount, spawnOptions } from './account.js';
-import { installers, installRoot, pathDirectories } from './installers.js';
+import { accessSync, constants, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { type Account, isRoot, serverAccount, spawnOptions } from './account.js';
 
 const OLDEST_MAJOR = 15;
 
-export interface Binaries {
-  major: number;
-  initdb: string;
-  postgres: string;
-}
-
-export interface BinariesQuery {
-  /** The version that made an existing cluster: no other can open it. */
+interface BinariesQuery {
+  /** An existing cluster can be opened only by the major version that made it. */
   major?: number;
   account?: Account;
   directories?: string[];
@@ -34,8 +28,8 @@ export class PostgresNotFoundError extends Error {
   }
 }
 
-/** The first suitable PostgreSQL on this machine. */
-export function findBinaries(query: BinariesQuery = {}): Binaries {
+/** Finds the first suitable PostgreSQL on this machine. */
+export function findBinaries(query: BinariesQuery = {}): { major: number; initdb: string; postgres: string } {
   const { major: wanted, account = serverAccount(), directories = searchDirectories() } = query;
   const passedOver: string[] = [];
 
@@ -86,10 +80,55 @@ function installations(directories: string[]): Set<string> {
   return new Set(real.filter((directory) => existsSync(join(directory, 'initdb'))));
 }
 
-/** Asked as the account that will run it, which may be unable to reach a copy under root's home. */
+/** Asks postgres for its version as the account that will run it, which may be unable to enter root's home. */
 function majorVersion(postgres: string, account: Account): number | undefined {
   const result = spawnSync(postgres, ['--version'], { ...spawnOptions(account), encoding: 'utf8', timeout: 10_000 });
   if (result.status !== 0) return undefined;
   const major = /\(PostgreSQL\) (\d+)/.exec(result.stdout)?.[1];
   return major === undefined ? undefined : Number(major);
+}
+
+const PREFERRED_MAJOR = 18;
+
+const pathDirectories = (): string[] => (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+
+/** PostgreSQL from conda-forge is installed here. Root's home would be closed to the account that runs postgres. */
+function installRoot(): string {
+  return isRoot() ? '/opt/xrelay' : join(homedir(), '.local', 'share', 'xrelay');
+}
+
+/** Lists the ways to install PostgreSQL on this machine, best first. Each command is one line for a POSIX shell. */
+export function installers(major?: number) {
+  const version = major ?? PREFERRED_MAJOR;
+  const found: { source: string; command: string }[] = [];
+
+  const conda = ['micromamba', 'mamba', 'conda'].find(isOnPath);
+  if (conda) {
+    const prefix = shellQuote(join(installRoot(), `postgresql-${version}`));
+    const command = `${conda} create -y -p ${prefix} --override-channels -c conda-forge postgresql=${version}`;
+    found.push({ source: 'conda-forge', command });
+  }
+  if (isOnPath('apt-get')) {
+    const apt = isRoot() ? 'apt-get' : 'sudo apt-get';
+    const name = major === undefined ? 'postgresql' : `postgresql-${major}`;
+    found.push({ source: 'apt', command: `${apt} update && ${apt} install -y ${name}` });
+  }
+  // Homebrew refuses to run as root.
+  if (isOnPath('brew') && !isRoot()) found.push({ source: 'Homebrew', command: `brew install postgresql@${version}` });
+  return found;
+}
+
+function isOnPath(program: string): boolean {
+  return pathDirectories().some((directory) => {
+    try {
+      accessSync(join(directory, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+function shellQuote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

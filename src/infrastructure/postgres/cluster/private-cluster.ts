@@ -1,32 +1,42 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
+import { join, resolve } from 'node:path';
 import { findBinaries } from './binaries.js';
-import { claimFolder, type ClusterFolder } from './cluster-folder.js';
-import { existingMajor, initialise, readPassword, SUPERUSER } from './initialise.js';
+import {
+  claimFolder,
+  type ClusterFolder,
+  existingMajor,
+  initialise,
+  isLivePostmaster,
+  readPassword,
+  readPidFile,
+  SUPERUSER,
+} from './cluster-folder.js';
 import { PortTakenError, type Server, startServer } from './server.js';
 
 const PORT_TRIES = 5;
 
-export interface PrivateClusterOptions {
-  /** Default: a free one, chosen at each start. */
+interface ClusterOptions {
+  /** The server listens on this port. By default a free one is chosen at each start. */
   port?: number;
-  /** PostgreSQL settings. They cannot make it listen beyond loopback. */
+  /** These further settings for PostgreSQL cannot make it listen beyond loopback. */
   settings?: Record<string, string>;
 }
 
 export interface PrivateCluster {
-  /** Holds the password: never log it. */
+  /** The cluster's URL holds its password, and must never be logged. */
   url: string;
   stop(): Promise<void>;
-  /** Resolves if postgres ends without `stop()`. The folder is then free for another start. */
+  /** This promise resolves if postgres ends without `stop()`. The folder is then free for another start. */
   exited: Promise<void>;
 }
 
-/** Runs the machine's PostgreSQL on `<dataDir>/postgres`, creating the cluster the first time. */
-export async function startPrivateCluster(
-  dataDir: string,
-  options: PrivateClusterOptions = {},
-): Promise<PrivateCluster> {
+/**
+ * Runs the machine's PostgreSQL on `<dataDir>/postgres`. It locks the folder against other services, ends whatever a
+ * killed run left alive, creates the cluster the first time, and starts the server on a loopback port.
+ */
+export async function startPrivateCluster(dataDir: string, options: ClusterOptions = {}): Promise<PrivateCluster> {
   if (process.platform === 'win32') throw new Error('On Windows, set DATABASE_URL or run xrelay under WSL.');
   const folder = await claimFolder(dataDir);
   try {
@@ -42,10 +52,10 @@ export async function startPrivateCluster(
   }
 }
 
-export const clusterUrl = (password: string, port: number): string =>
+const clusterUrl = (password: string, port: number): string =>
   `postgres://${SUPERUSER}:${encodeURIComponent(password)}@127.0.0.1:${port}/postgres`;
 
-async function listen(folder: ClusterFolder, postgres: string, options: PrivateClusterOptions) {
+async function listen(folder: ClusterFolder, postgres: string, options: ClusterOptions) {
   for (let tries = 1; ; tries++) {
     const port = options.port ?? (await freePort());
     try {
@@ -76,4 +86,14 @@ async function freePort(): Promise<number> {
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
   return port;
+}
+
+export const hasCluster = (dataDir: string): boolean => existsSync(resolve(dataDir, 'postgres/data/PG_VERSION'));
+
+/** Gives a command the private cluster: it joins one that is running, and otherwise starts it for the while. */
+export async function visitCluster(dataDir: string): Promise<Omit<PrivateCluster, 'exited'>> {
+  const path = resolve(dataDir, 'postgres');
+  const { pid, port, ready } = readPidFile(join(path, 'data'));
+  if (pid === undefined || !ready || !isLivePostmaster(pid)) return startPrivateCluster(dataDir);
+  return { url: clusterUrl(await readPassword({ path }), port), stop: () => Promise.resolve() };
 }

@@ -4,14 +4,15 @@ import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync } fro
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnOptions } from './account.js';
-import type { ClusterFolder } from './cluster-folder.js';
-import { isLivePostmaster, type PidFile, readPidFile } from './pid-file.js';
+import { type ClusterFolder, isLivePostmaster, type PidFile, readPidFile } from './cluster-folder.js';
 
 const FAST_SHUTDOWN_MS = 15_000;
 
 /** Failing statements and rows stay out of the log: they can hold signed transactions. */
 const QUIET_LOG = { log_error_verbosity: 'terse', log_min_error_statement: 'panic', log_checkpoints: 'off' };
 const LOOPBACK_ONLY = { listen_addresses: '127.0.0.1', unix_socket_directories: '' };
+
+type Settings = Record<string, string>;
 
 export interface Server {
   ended: Promise<void>;
@@ -23,21 +24,14 @@ export class PortTakenError extends Error {
 }
 
 /** Resolves once postgres accepts connections, however long its crash recovery takes. */
-export async function startServer(
-  folder: ClusterFolder,
-  postgres: string,
-  port: number,
-  settings: Record<string, string>,
-): Promise<Server> {
+export async function startServer(folder: ClusterFolder, postgres: string, port: number, settings: Settings) {
   const data = join(folder.path, 'data');
   const logPath = join(folder.path, 'postgres.log');
   const stale = readPidFile(data);
   const options = spawnOptions(folder.account);
-  const env = { ...options.env, ...disown(stale) };
-  const flags = Object.entries({ ...QUIET_LOG, ...settings, ...LOOPBACK_ONLY, port }).flatMap(([name, value]) => [
-    '-c',
-    `${name}=${value}`,
-  ]);
+  const env = { ...options.env, ...ignoreStalePid(stale) };
+  const allSettings = { ...QUIET_LOG, ...settings, ...LOOPBACK_ONLY, port };
+  const flags = Object.entries(allSettings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
 
   const log = openLog(logPath);
   const child = spawn(postgres, ['-D', join(folder.serverPath, 'data'), ...flags], {
@@ -64,9 +58,9 @@ export async function startServer(
  * postgres takes any process with the recorded pid, even a zombie, for a rival. PG_GRANDPARENT_PID is pg_ctl's way to
  * tell it otherwise; unlike deleting the file, it keeps postgres's check that nobody uses the old shared memory.
  */
-function disown(stale: PidFile): Record<string, string> {
+function ignoreStalePid(stale: PidFile): Record<string, string> {
   if (stale.pid === undefined) {
-    // Killed between creating the file and writing it, which postgres never recovers from by itself.
+    // A postgres that was killed between creating its pid file and writing it would never start again by itself.
     rmSync(stale.path, { force: true });
     return {};
   }
@@ -94,7 +88,7 @@ function stopWhenOrphaned(server: ChildProcess, folder: ClusterFolder): void {
 async function shutDown(server: ChildProcess, ended: Promise<void>): Promise<void> {
   server.kill('SIGINT');
   // An immediate shutdown loses nothing that was committed; the next start replays the log.
-  const impatience = setTimeout(() => server.kill('SIGQUIT'), FAST_SHUTDOWN_MS);
+  const forceStop = setTimeout(() => server.kill('SIGQUIT'), FAST_SHUTDOWN_MS);
   await ended;
-  clearTimeout(impatience);
+  clearTimeout(forceStop);
 }

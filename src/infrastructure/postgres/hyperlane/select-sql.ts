@@ -1,109 +1,126 @@
-import type { Filter, Operator, Order, Selection, Value } from '../../../application/hyperlane/index-reader.js';
-import { columnsOf, type ColumnType, type Relation } from '../../../application/hyperlane/relations.js';
-import { addressScans } from './address-scans.js';
+import {
+  conjuncts,
+  type Filter,
+  type Operator,
+  type Selection,
+  type Value,
+} from '../../../application/hyperlane/index-reader.js';
+import { confirmedMessages, PROVISIONAL } from './depth-sql.js';
+import { type Comparison, Statement } from './statement.js';
 
-const OPERATORS: Record<Operator, string> = {
-  eq: '=',
-  neq: '<>',
-  gt: '>',
-  gte: '>=',
-  lt: '<',
-  lte: '<=',
-  like: 'LIKE',
-  nlike: 'NOT LIKE',
-  ilike: 'ILIKE',
-  nilike: 'NOT ILIKE',
-};
-
-/** The check that lets a column's name into SQL. */
-function typeOf(relation: Relation, column: string): ColumnType {
-  const columns = columnsOf(relation);
-  const type = Object.hasOwn(columns, column) ? columns[column] : undefined;
-  if (!type) throw new Error(`${relation} has no column ${column}`);
-  return type;
+/**
+ * Writes a selection from our own index as one SQL statement, in two steps:
+ * 1. An inner query finds the ids of the page. A filter on a few addresses becomes one index scan for each address.
+ * 2. The outer query reads the columns of those rows only.
+ */
+export function selectSql(selection: Selection, maxBodyBytes: number): { text: string; values: unknown[] } {
+  const sql = new IndexStatement(selection.relation);
+  const rows = selection.confirmations > 0 ? sql.confirmedPage(selection) : sql.page(selection);
+  const text = `SELECT ${sql.list(selection.columns, maxBodyBytes)} FROM ${rows} ${sql.orderBy(selection.order)}`;
+  return { text, values: sql.values };
 }
 
-/** Columns of the row `v`, in the forms that the port promises. */
-export function selectList(relation: Relation, columns: string[]): string {
-  const read = (column: string) => {
-    const type = typeOf(relation, column);
-    if (type === 'int' || type === 'boolean') return `v.${column}`;
-    if (type === 'bytea') return `chr(92) || 'x' || encode(v.${column}, 'hex')`;
-    return type === 'timestamp' ? `to_json(v.${column}) #>> '{}'` : `v.${column}::text`;
-  };
-  return columns.map((column) => `${read(column)} AS ${column}`).join(', ');
-}
-
-export function selectSql(selection: Selection): { text: string; values: unknown[] } {
-  const { relation, columns, filter, order, distinctOn, limit, offset } = selection;
-  const values: unknown[] = [];
-  const bind = (value: Value | Value[], type: string) => `$${values.push(value)}::${type}`;
-  const named = (column: string) => (typeOf(relation, column), `v.${column}`);
-
-  function condition(part: Filter): string {
-    switch (part.kind) {
-      case 'and':
-        return `(${part.of.map(condition).join(' AND ') || 'true'})`;
-      case 'or':
-        return `(${part.of.map(condition).join(' OR ') || 'false'})`;
-      case 'not':
-        return `(NOT ${condition(part.of)})`;
-      case 'null':
-        return `(${named(part.column)} IS NULL)`;
-      case 'in': {
-        const { column, values: list } = part;
-        // Only an equality lets an index on (column, id) give the order too.
-        if (list.length === 1 && list[0] !== undefined)
-          return condition({ kind: 'compare', column, operator: 'eq', value: list[0] });
-        return `(${named(column)} = ANY(${bind(list, `${typeOf(relation, column)}[]`)}))`;
-      }
-      case 'compare': {
-        const value = bind(part.value, typeOf(relation, part.column));
-        const implied = part.column === 'send_occurred_at' ? idBound(part.operator, value) : '';
-        return `(${named(part.column)} ${OPERATORS[part.operator]} ${value}${implied})`;
-      }
-    }
+class IndexStatement extends Statement {
+  private get table(): string {
+    return this.relation === 'chain_head'
+      ? '(SELECT chain_id AS id, * FROM hyperlane.chain_head)'
+      : `hyperlane.${this.relation}`;
   }
 
-  const term = ({ column, descending, nullsFirst }: Order) =>
-    `${named(column)} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
-  const orderBy = order.length > 0 ? `ORDER BY ${withoutTies(order).map(term).join(', ')}` : '';
-  const distinct = distinctOn.length > 0 ? `DISTINCT ON (${distinctOn.map(named).join(', ')})` : '';
+  protected override column(name: string): string {
+    return name === 'is_provisional' ? `(v.msg_id IN (${PROVISIONAL}))` : super.column(name);
+  }
 
-  function source(): string {
+  protected override comparison(part: Comparison, value: () => string): string {
+    // Few messages are provisional, and only an array makes PostgreSQL look them up instead of scanning for them.
+    if (part.column === 'is_provisional' && part.operator === 'eq' && part.value === true)
+      return `v.msg_id = ANY(ARRAY(${PROVISIONAL}))`;
+    return super.comparison(part, value) + (part.column === 'send_occurred_at' ? idBound(part.operator, value) : '');
+  }
+
+  /** Selecting only ids lets PostgreSQL drop the joins that the filter does not need, and run the rest for one page. */
+  page(selection: Selection, further = 'true'): string {
+    const ids = `SELECT ${this.distinctOn(selection.distinctOn)} v.id FROM ${this.matches(selection, further)}
+      ${this.slice(selection)}`;
+    return `${this.table} v WHERE v.id = ANY(ARRAY(${ids}))`;
+  }
+
+  /** The stored row serves for a message with no shallow event. The few others are rewritten, and paged with them. */
+  confirmedPage(selection: Selection): string {
+    const { filter, distinctOn, confirmations, limit, offset } = selection;
+    const stored = this.page(
+      { ...selection, limit: limit + offset, offset: 0 },
+      'v.msg_id NOT IN (SELECT msg_id FROM shallow)',
+    );
+    const { columns, withClause } = confirmedMessages(this.bind(confirmations, 'int'));
+    return `(${withClause} SELECT ${this.distinctOn(distinctOn)} * FROM (
+        SELECT ${columns} FROM ${stored} UNION ALL SELECT ${columns} FROM confirmed v WHERE ${this.condition(filter)}) v
+      ${this.slice(selection)}) v`;
+  }
+
+  private slice({ order, limit, offset }: Selection): string {
+    return `${this.orderBy(order)} LIMIT ${this.bind(limit, 'int')} OFFSET ${this.bind(offset, 'int')}`;
+  }
+
+  private matches(selection: Selection, further: string): string {
+    const { filter, order, limit, offset } = selection;
     const split = addressScans(selection);
-    if (!split) return `hyperlane.${relation} v WHERE ${condition(filter)}`;
-    const [rest, needed] = [condition(split.rest), bind(limit + offset, 'int')];
+    const where = `${this.condition(split?.rest ?? filter)} AND ${further}`;
+    if (!split) return `${this.table} v WHERE ${where}`;
+    const needed = this.bind(limit + offset, 'int');
     const direction = order[0]?.descending ? 'DESC' : 'ASC';
-    // With a plain equality the column would drop out of the order, and the index on id alone could serve it.
+    // The address is matched with ANY, because with `=` PostgreSQL could choose the slower index on id alone.
     const scans = split.scans.map(
-      ({ column, value }) => `(SELECT v.id FROM hyperlane.${relation} v
-        WHERE ${named(column)} = ANY(${bind([value], 'bytea[]')}) AND ${rest}
-        ORDER BY ${named(column)} ${direction}, v.id ${direction} LIMIT ${needed})`,
+      ({ column, value }) => `(SELECT v.id FROM ${this.table} v
+        WHERE ${this.column(column)} = ANY(${this.bind([value], 'bytea[]')}) AND ${where}
+        ORDER BY ${this.column(column)} ${direction}, v.id ${direction} LIMIT ${needed})`,
     );
     return `(${scans.join(' UNION ')}) v`;
   }
-
-  // Ids first: PostgreSQL then drops the joins that the filter does not need, and runs the rest for one page only.
-  const page = `SELECT ${distinct} v.id FROM ${source()} ${orderBy}
-    LIMIT ${bind(limit, 'int')} OFFSET ${bind(offset, 'int')}`;
-  return {
-    text: `SELECT ${selectList(relation, columns)} FROM hyperlane.${relation} v WHERE v.id = ANY(ARRAY(${page})) ${orderBy}`,
-    values,
-  };
-}
-
-/** Ends in `id`, which is unique, so that pages neither repeat a row nor skip one. */
-function withoutTies(order: Order[]): Order[] {
-  const at = order.findIndex(({ column }) => column === 'id');
-  if (at >= 0) return order.slice(0, at + 1);
-  const descending = order[0]?.descending ?? false;
-  return [...order, { column: 'id', descending, nullsFirst: descending }];
 }
 
 /** An id begins with its block's time (see `time_key`), so a scan in order of id can start at the time asked for. */
-function idBound(operator: Operator, time: string): string {
-  const second = `least(floor(date_part('epoch', ${time})), 4294967295)::bigint`;
-  if (operator === 'gt' || operator === 'gte') return ` AND v.id >= ${second} << 21`;
-  return operator === 'lt' || operator === 'lte' ? ` AND v.id < (${second} + 1) << 21` : '';
+function idBound(operator: Operator, time: () => string): string {
+  const second = () => `least(floor(date_part('epoch', ${time()})), 4294967295)::bigint`;
+  if (operator === 'gt' || operator === 'gte') return ` AND v.id >= ${second()} << 21`;
+  return operator === 'lt' || operator === 'lte' ? ` AND v.id < (${second()} + 1) << 21` : '';
+}
+
+/** Each of these address columns has an index on (column, id). */
+const ADDRESS_COLUMNS = ['sender', 'recipient', 'origin_tx_sender', 'destination_tx_sender'];
+/** PostgreSQL plans each address's scan separately, so more scans than this cost more than they save. */
+const MAX_SCANS = 24;
+
+interface AddressScan {
+  column: string;
+  value: Value;
+}
+
+/**
+ * Splits a selection that is ordered by id into a scan for each address in its filter, and the rest of the filter.
+ * Any other selection gives null. Without the split, PostgreSQL looks for a busy address from the newest message down,
+ * however long ago that address was last busy.
+ */
+function addressScans({ filter, order, distinctOn }: Selection): { scans: AddressScan[]; rest: Filter } | null {
+  const [first] = order;
+  if (first?.column !== 'id' || first.nullsFirst !== first.descending || distinctOn.length > 0) return null;
+  const parts = conjuncts(filter);
+  for (const [at, part] of parts.entries()) {
+    const scans = scansFor(part) ?? [];
+    if (scans.length > 0 && scans.length <= MAX_SCANS)
+      return { scans, rest: { kind: 'and', of: parts.toSpliced(at, 1) } };
+  }
+  return null;
+}
+
+/** Returns a scan for each address in a filter, or null if the filter is anything but a choice of addresses. */
+function scansFor(filter: Filter): AddressScan[] | null {
+  if (filter.kind === 'or' || (filter.kind === 'and' && filter.of.length === 1)) {
+    const parts = filter.of.map(scansFor);
+    return parts.every((part) => part !== null) ? parts.flat() : null;
+  }
+  if (!('column' in filter) || !ADDRESS_COLUMNS.includes(filter.column)) return null;
+  const { column } = filter;
+  if (filter.kind === 'in') return filter.values.map((value) => ({ column, value }));
+  return filter.kind === 'compare' && filter.operator === 'eq' ? [{ column, value: filter.value }] : null;
 }

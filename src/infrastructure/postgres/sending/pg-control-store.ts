@@ -1,8 +1,9 @@
 import type { EntityManager } from 'typeorm';
 import type { ControlStore } from '../../../application/sending/sender-store.js';
-import type { Address } from '../../../domain/hex.js';
-import { NO_CONTROLS, type Controls } from '../../../domain/sending/controls.js';
+import { type Controls, NO_CONTROLS } from '../../../domain/sending/policy.js';
 import { rows, toBigInt } from '../sql.js';
+
+type ControlRow = Omit<Controls, 'maxFeePerGas'> & { max_fee_per_gas: string | null };
 
 export class PgControlStore implements ControlStore {
   constructor(
@@ -15,22 +16,17 @@ export class PgControlStore implements ControlStore {
   }
 
   async change(edit: (controls: Controls) => Controls): Promise<void> {
-    // An upsert that changes nothing, to lock a row that may not exist yet.
-    const { paused, maxFeePerGas, draining } = edit(
-      await this.select(
-        'INSERT INTO sender_control (chain_id) VALUES ($1) ON CONFLICT (chain_id) DO UPDATE SET chain_id = $1 RETURNING *',
-      ),
-    );
+    // This upsert changes nothing. It locks a row that may not exist yet.
+    const lock =
+      'INSERT INTO sender_control (chain_id) VALUES ($1) ON CONFLICT (chain_id) DO UPDATE SET chain_id = $1 RETURNING *';
+    const { paused, maxFeePerGas, draining } = edit(await this.select(lock));
     const sql = 'UPDATE sender_control SET paused = $2, max_fee_per_gas = $3, draining = $4 WHERE chain_id = $1';
     await this.db.query(sql, [this.chainId, paused, maxFeePerGas?.toString(), draining]);
   }
 
   private async select(sql: string): Promise<Controls> {
-    const [row] = await rows<{ paused: boolean; max_fee_per_gas: string | null; draining: Address[] }>(this.db, sql, [
-      this.chainId,
-    ]);
-    return row
-      ? { paused: row.paused, maxFeePerGas: toBigInt(row.max_fee_per_gas), draining: row.draining }
-      : NO_CONTROLS;
+    const [row] = await rows<ControlRow>(this.db, sql, [this.chainId]);
+    if (!row) return NO_CONTROLS;
+    return { paused: row.paused, maxFeePerGas: toBigInt(row.max_fee_per_gas), draining: row.draining };
   }
 }

@@ -1,5 +1,5 @@
 import { Controller, Get, Res } from '@nestjs/common';
-import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiOkResponse, ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
 import { presentCounts } from './presenters.js';
@@ -12,7 +12,7 @@ export class HealthController {
 
   @Get()
   @ApiOperation({ summary: 'The number of jobs in each status' })
-  @ApiResponse({ status: 200, description: 'The database answers', standardSchema: health })
+  @ApiOkResponse({ description: 'The database answers', standardSchema: health })
   @ApiResponse({ status: 500, description: 'It does not', standardSchema: unhealthy })
   async getHealth(@Res({ passthrough: true }) reply: FastifyReply) {
     try {

@@ -1,24 +1,24 @@
-import { applyDecorators, Get, HttpCode, Ip, Param, Post, Query } from '@nestjs/common';
-import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { applyDecorators, Get, HttpCode, Ip, Param, Post, Query, UseGuards } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import { z } from 'zod';
 import { InspectJobs } from '../../../application/cctp/inspect-jobs.js';
 import { OperateJobs } from '../../../application/cctp/operate-jobs.js';
 import { ReadRelays } from '../../../application/cctp/read-relays.js';
-import type { JobAction } from '../../../domain/cctp/operator-actions.js';
+import type { JobAction } from '../../../domain/cctp/job-actions.js';
+import { AdminController } from '../access.js';
 import { ApiError } from '../errors.js';
-import { TakesNoQuery } from '../no-query.js';
-import { AdminController } from '../operations.js';
-import { pageOf, strictQuery } from '../schemas.js';
+import { pageOf, strictQuery, TakesNoQuery } from '../schemas.js';
 import { presentListing, presentOverview, presentTimeline } from './admin-presenters.js';
 import { jobListing, jobTimeline, overview, searchQuery } from './admin-schemas.js';
-import { ApiJobErrors, findJob, type JobQuery } from './find-job.js';
+import { ApiJobErrors, findJob, type JobQuery } from './relay.controller.js';
+import { SourceGuard } from './route-list.js';
 import { jobQuery } from './schemas.js';
 
 const AnswersWithTimeline = (summary: string) =>
   applyDecorators(
     HttpCode(200),
     ApiOperation({ summary }),
-    ApiResponse({ status: 200, description: 'The job as it is now', standardSchema: jobTimeline }),
+    ApiOkResponse({ description: 'The job as it is now', standardSchema: jobTimeline }),
     ApiJobErrors(),
   );
 const ActsOnJob = (summary: string) =>
@@ -30,9 +30,11 @@ const releaseQuery = strictQuery({
   fallBack: z
     .enum(['true', 'false'], 'Invalid fallBack: expected true or false')
     .optional()
-    .describe('Needed to release a job that waits for a paused xReserve'),
+    .describe('Needed to release a job that waits for a paused xReserve, or whose hook would fail'),
 });
+type ReleaseQuery = z.infer<typeof releaseQuery>;
 
+@UseGuards(SourceGuard)
 @AdminController()
 export class JobAdminController {
   constructor(
@@ -44,14 +46,14 @@ export class JobAdminController {
   @Get('overview')
   @TakesNoQuery()
   @ApiOperation({ summary: 'What is waiting and why, and the last hour' })
-  @ApiResponse({ status: 200, description: 'The overview', standardSchema: overview })
+  @ApiOkResponse({ description: 'The overview', standardSchema: overview })
   async getOverview() {
     return presentOverview(await this.inspect.overview());
   }
 
   @Get('jobs')
   @ApiOperation({ summary: 'Search jobs, newest first' })
-  @ApiResponse({ status: 200, description: 'A page of jobs', standardSchema: pageOf('JobPage', jobListing) })
+  @ApiOkResponse({ description: 'A page of jobs', standardSchema: pageOf('JobPage', jobListing) })
   @ApiError(400, 'A field is invalid; the error names it')
   async searchJobs(@Query({ schema: searchQuery }) { q, ...filter }: z.infer<typeof searchQuery>) {
     const { items, nextCursor } = await this.inspect.search({ ...filter, text: q === '' ? undefined : q });
@@ -71,10 +73,10 @@ export class JobAdminController {
   }
 
   @Post('jobs/:txHash/release')
-  @ActsOnJob('Exempt a held job from the spending policy, or let it fall back from a paused xReserve')
+  @ActsOnJob("Exempt a held job from the spending policy and its route's lists and delays, or let it fall back")
   releaseJob(
     @Param('txHash') txHash: string,
-    @Query({ schema: releaseQuery }) query: z.infer<typeof releaseQuery>,
+    @Query({ schema: releaseQuery }) query: ReleaseQuery,
     @Ip() from: string,
   ) {
     return this.act('release', txHash, query, from);
@@ -86,10 +88,9 @@ export class JobAdminController {
     return this.act('cancel', txHash, query, from);
   }
 
-  private async act(action: JobAction, txHash: string, query: z.infer<typeof releaseQuery>, from: string) {
-    const job = await this.operate.run(action, await findJob(this.relays, txHash, query), from, {
-      fallBack: query.fallBack === 'true',
-    });
+  private async act(action: JobAction, txHash: string, query: ReleaseQuery, from: string) {
+    const found = await findJob(this.relays, txHash, query);
+    const job = await this.operate.run(action, found, from, { fallBack: query.fallBack === 'true' });
     return presentTimeline(await this.inspect.timeline(job));
   }
 }

@@ -1,12 +1,21 @@
-import { Controller, Get, Query } from '@nestjs/common';
-import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Body, Controller, Get, HttpCode, Ip, Param, Post, Query } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { ReadChains, type ChainStatus } from '../../../application/chain/read-chains.js';
-import { iso } from '../../../application/iso.js';
-import { REORG_REASONS, stallOf } from '../../../domain/chain/cursor.js';
+import { OperateChains } from '../../../application/chain/operate-chains.js';
+import { type ChainStatus, ReadChains } from '../../../application/chain/read-chains.js';
+import { iso } from '../../../application/listing.js';
+import { REORG_REASONS } from '../../../domain/chain/cursor.js';
+import { AdminController } from '../access.js';
 import { ApiError } from '../errors.js';
-import { chainIdParameter, pageOf, paging, strictQuery, time } from '../schemas.js';
-import { reorgFields } from './reorg-fields.js';
+import { chainIdParameter, pageOf, paging, strictQuery, TakesNoQuery, time, units } from '../schemas.js';
+
+/** These fields identify a reorg in every reply that shows one. */
+export const reorgFields = {
+  id: units,
+  chainId: z.int(),
+  detectedAt: time,
+  fromBlock: z.int().describe('The first block that was orphaned'),
+};
 
 const history = z
   .object({
@@ -14,6 +23,7 @@ const history = z
     blocksLeft: z.int(),
     done: z.number().describe('From 0 to 1'),
     secondsLeft: z.int().nullable().describe('An estimate, once there is a pace to go by'),
+    problem: z.string().nullable().describe('Why some of it cannot be read for now, as when the node has pruned it'),
   })
   .meta({ id: 'ChainHistory' });
 
@@ -49,14 +59,12 @@ const reorg = z
 
 const reorgQuery = strictQuery({ chainId: chainIdParameter.optional(), ...paging });
 
-function present({ cursor, ...status }: ChainStatus): z.infer<typeof chain> {
-  const stalled = cursor && stallOf(cursor, Date.now());
-  const moving = stalled ? 'stalled' : status.history?.blocksLeft ? 'backfilling' : 'following';
+function presentChain({ cursor, ...status }: ChainStatus): z.infer<typeof chain> {
+  const moving = status.stalled ? 'stalled' : status.history?.blocksLeft ? 'backfilling' : 'following';
   return {
     ...status,
     status: !cursor ? 'starting' : cursor.halted ? 'halted' : moving,
     halted: cursor?.halted ?? null,
-    stalled,
     rpcTipHeight: cursor?.headNumber ?? null,
     indexedTipHeight: cursor?.tip.number ?? null,
     indexedTipHash: cursor?.tip.hash ?? null,
@@ -73,17 +81,73 @@ export class ChainsController {
 
   @Get('chains')
   @ApiOperation({ summary: 'Each followed chain: its head, the indexed tip, and how much history is left' })
-  @ApiResponse({ status: 200, description: 'All of them, in one page', standardSchema: pageOf('ChainPage', chain) })
+  @ApiOkResponse({ description: 'All of them, in one page', standardSchema: pageOf('ChainPage', chain) })
   async listChains() {
-    return { items: (await this.chains.statuses()).map(present), nextCursor: null };
+    return { items: (await this.chains.statuses()).map(presentChain), nextCursor: null };
   }
 
   @Get('reorgs')
   @ApiOperation({ summary: 'The reorgs that were mended, newest first' })
-  @ApiResponse({ status: 200, description: 'A page of reorgs', standardSchema: pageOf('ReorgPage', reorg) })
+  @ApiOkResponse({ description: 'A page of reorgs', standardSchema: pageOf('ReorgPage', reorg) })
   @ApiError(400, 'A parameter is invalid')
   async listReorgs(@Query({ schema: reorgQuery }) query: z.infer<typeof reorgQuery>) {
     const { items, nextCursor } = await this.chains.reorgs.list(query);
     return { items: items.map((item) => ({ ...item, detectedAt: iso(item.detectedAt) })), nextCursor };
+  }
+}
+
+const blockNumber = (field: string) => {
+  const invalid = `Invalid ${field}: expected a block number`;
+  return z.int(invalid).min(0, invalid);
+};
+
+const sharedBlock = blockNumber('toBlock').describe('A block from before the two branches parted');
+const rewind = z
+  .object({ toBlock: sharedBlock }, 'Request body must be a JSON object')
+  // The example is above any chain's final block, so that trying it is refused and rewinds nothing.
+  .meta({ id: 'Rewind', example: { toBlock: 99_999_999_999 } });
+
+const rereadFields = {
+  fromBlock: blockNumber('fromBlock').optional().describe("By default, the chain's start"),
+  toBlock: blockNumber('toBlock').optional().describe('By default, the indexed tip'),
+};
+const reread = z
+  .strictObject(rereadFields, 'Request body must be a JSON object with no other fields than fromBlock and toBlock')
+  .refine(({ fromBlock = 0, toBlock = Infinity }) => fromBlock <= toBlock, 'Invalid toBlock: it is below fromBlock')
+  .meta({ id: 'Reread', example: { fromBlock: 0, toBlock: 100 } });
+
+@AdminController('chains')
+@TakesNoQuery()
+export class ChainAdminController {
+  constructor(private readonly chains: OperateChains) {}
+
+  @Post(':chainId/rewind')
+  @HttpCode(202)
+  @ApiOperation({ summary: 'Accept a reorg below finality: move all after a block into history, and read it again' })
+  @ApiResponse({ status: 202, description: 'The follower does it in its next pass', standardSchema: rewind })
+  @ApiError(404, 'Chain not found')
+  @ApiError(409, 'The chain is not halted, or the block is too high')
+  async rewindChain(
+    @Param('chainId', { schema: chainIdParameter }) chainId: number,
+    @Body({ schema: rewind }) body: z.infer<typeof rewind>,
+    @Ip() from: string,
+  ) {
+    await this.chains.rewind(chainId, body.toBlock, from);
+    return body;
+  }
+
+  @Post(':chainId/reread')
+  @HttpCode(202)
+  @ApiOperation({ summary: 'Read blocks again, to add the events that a node left out. Nothing is removed' })
+  @ApiResponse({ status: 202, description: 'These blocks count as unread again', standardSchema: reread })
+  @ApiError(404, 'Chain not found')
+  @ApiError(409, 'None of these blocks is followed')
+  async rereadChain(
+    @Param('chainId', { schema: chainIdParameter }) chainId: number,
+    @Body({ schema: reread }) body: z.infer<typeof reread>,
+    @Ip() from: string,
+  ): Promise<z.infer<typeof reread>> {
+    const range = await this.chains.reread(chainId, { from: body.fromBlock, to: body.toBlock }, from);
+    return { fromBlock: range.from, toBlock: range.to };
   }
 }

@@ -1,66 +1,51 @@
 import type { z } from 'zod';
-import { allowedActions } from '../../../application/interop/operate-messages.js';
+import { publicMessage, publicRefund, publicRelay } from '../../../application/interop/public-views.js';
 import type { ReadMessages } from '../../../application/interop/read-messages.js';
-import { iso } from '../../../application/iso.js';
+import { iso } from '../../../application/listing.js';
 import { checksummed } from '../../../domain/hex.js';
-import type { InteropMessage } from '../../../domain/interop/message.js';
 import { envelopeOf } from '../../../domain/interop/protocol.js';
-import type { Refund } from '../../../domain/interop/refund.js';
 import type * as schemas from './schemas.js';
 
-const presentWait = (waiting: InteropMessage['waitingFor']) => waiting && { ...waiting, since: iso(waiting.since) };
+type FoundRelay = Awaited<ReturnType<ReadMessages['relays']>>[number];
 
-export function presentMessage({
-  message,
-  refund,
-}: {
-  message: InteropMessage;
-  refund: Refund | null;
-}): z.infer<typeof schemas.message> {
-  const { relay } = message;
+export function presentRelay({ event, message, refund, relay }: FoundRelay): z.infer<typeof schemas.indexedRelay> {
   return {
-    messageHash: message.id,
-    status: message.status,
-    error: message.error,
-    waitingFor: presentWait(message.waitingFor),
-    source: message.source,
-    destination: String(message.destination),
-    nonce: String(message.nonce),
-    sender: checksummed(message.sender),
-    target: checksummed(message.target),
-    sentAt: iso(message.sentAt),
-    sourceTxHash: message.emission.txHash,
-    parentMessageHash: message.parent,
-    rootMessageHash: message.root,
-    depth: message.depth,
-    relay: relay && {
-      by: relay.ours ? 'us' : 'other',
-      txHash: relay.txHash,
-      relayer: relay.relayer && checksummed(relay.relayer),
-      costWei: relay.cost,
-      at: iso(relay.at),
-    },
-    // Without a receipt nothing is owed.
-    refund: refund?.receipt ? presentRefund(refund) : null,
+    messageHash: event.messageHash,
+    source: message ? String(message.source) : (event.source ?? null),
+    destination: event.place.chainId,
+    nonce: message ? String(message.nonce) : (event.nonce ?? null),
+    blockNumber: event.place.blockNumber,
+    relay: publicRelay(relay),
+    refund: publicRefund(refund),
+    message: message && publicMessage({ message, refund }),
   };
 }
 
-const presentRefund = ({ status, chainId, provider, relayer, amount, txHash, error, waitingFor }: Refund) => ({
-  status,
-  chainId,
-  provider: checksummed(provider),
-  relayer: checksummed(relayer),
-  amountWei: String(amount),
-  txHash,
-  error,
-  waitingFor: presentWait(waitingFor),
-});
-
-export function presentDetail(story: Awaited<ReturnType<ReadMessages['one']>>): z.infer<typeof schemas.messageDetail> {
+/** The released reply has no nulls for what only a send tells, so those fields are empty here. */
+export function presentRelayAsMessage(found: FoundRelay): z.infer<typeof schemas.messageDetail> {
+  const { messageHash, source, destination, nonce, relay, refund } = presentRelay(found);
   return {
-    ...presentMessage(story),
-    data: envelopeOf(story.message.payload)?.data ?? '0x',
-    emissions: story.emissions.map(({ place: { txHash, txOrigin, blockNumber, blockHash, logIndex, time } }) => ({
+    messageHash,
+    status: 'relayed',
+    sendIndexed: false,
+    source: Number(source),
+    destination: String(destination),
+    nonce: nonce ?? '0',
+    relay,
+    refund,
+    sentAt: relay.at,
+    ...{ sender: '', target: '', data: '', sourceTxHash: '', rootMessageHash: '', parentMessageHash: null, depth: 0 },
+    ...{ emissions: [], authorizations: [], attempts: [], allowedActions: [] },
+    ...{ error: null, waitingFor: null, recovery: null },
+  };
+}
+
+export function presentDetail(detail: Awaited<ReturnType<ReadMessages['one']>>): z.infer<typeof schemas.messageDetail> {
+  return {
+    ...publicMessage(detail),
+    sendIndexed: true,
+    data: envelopeOf(detail.message.payload)?.data ?? '0x',
+    emissions: detail.emissions.map(({ place: { txHash, txOrigin, blockNumber, blockHash, logIndex, time } }) => ({
       txHash,
       txOrigin: checksummed(txOrigin),
       blockNumber,
@@ -68,11 +53,11 @@ export function presentDetail(story: Awaited<ReturnType<ReadMessages['one']>>): 
       logIndex,
       at: iso(time * 1000),
     })),
-    authorizations: story.authorizations.map(({ place, provider }) => ({
+    authorizations: detail.authorizations.map(({ place, provider }) => ({
       chainId: place.chainId,
       provider: checksummed(provider),
     })),
-    attempts: story.attempts.map(({ kind, number, at, result, txHash, relayer, error }) => ({
+    attempts: detail.attempts.map(({ kind, number, at, result, txHash, relayer, error }) => ({
       kind,
       number,
       at: iso(at),
@@ -81,17 +66,13 @@ export function presentDetail(story: Awaited<ReturnType<ReadMessages['one']>>): 
       relayer: relayer && checksummed(relayer),
       error,
     })),
-    allowedActions: allowedActions(story.message, story.refund),
+    allowedActions: detail.actions,
+    recovery: detail.recovery,
   };
 }
 
-export function presentTank({
-  gasTank,
-  account,
-  owed,
-  totals,
-  spendable,
-}: Awaited<ReturnType<ReadMessages['tank']>>): z.infer<typeof schemas.gasTank> {
+export function presentTank(tank: Awaited<ReturnType<ReadMessages['tank']>>): z.infer<typeof schemas.gasTank> {
+  const { gasTank, account, owed, totals, spendable } = tank;
   return {
     chainId: account.chainId,
     gasTank: checksummed(gasTank),

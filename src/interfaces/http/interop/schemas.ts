@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { MESSAGE_ACTIONS } from '../../../application/interop/operate-messages.js';
-import { ATTEMPT_RESULTS } from '../../../application/interop/stores.js';
+import { ATTEMPT_RESULTS } from '../../../application/interop/ports.js';
 import { INTEROP_WAITS, MESSAGE_STATUSES } from '../../../domain/interop/message.js';
+import { NOTICE_TYPES } from '../../../domain/interop/notices.js';
 import { REFUND_STATUSES } from '../../../domain/interop/refund.js';
 import { documentedCodes, hexParameter, integerParameter, paging, strictQuery, time, units } from '../schemas.js';
 
@@ -86,6 +87,52 @@ const summary = {
 
 export const message = z.object(summary).meta({ id: 'InteropMessage' });
 
+export const indexedRelay = z
+  .object({
+    messageHash: z.string(),
+    source: units.nullable().describe('Null, like the nonce, if version 0.1.0 indexed the relay and nothing the send'),
+    destination: z.int(),
+    nonce: units.nullable(),
+    blockNumber: z.int().describe('On the destination'),
+    relay,
+    refund: summary.refund,
+    message: message.nullable().describe('Null while its send is not indexed'),
+  })
+  .meta({ id: 'InteropIndexedRelay' });
+
+export const indexedRelays = z.object({ items: z.array(indexedRelay) }).meta({ id: 'InteropIndexedRelays' });
+
+const eventType = z.enum(NOTICE_TYPES).meta({ id: 'InteropEventType' });
+
+export const webhookEvent = z
+  .object({
+    type: eventType,
+    timestamp: time,
+    sequence: z.int().describe("It grows with each of a message's events, and has gaps"),
+    data: message,
+  })
+  .meta({ id: 'InteropWebhookEvent' });
+
+export const failedDelivery = z
+  .object({
+    id: z.string(),
+    messageHash: z.string(),
+    sequence: z.int(),
+    type: eventType,
+    timestamp: time.describe("The event's time"),
+    problem: z.string().describe('Why the last try failed'),
+    nextTryAt: time.nullable().describe('Null once the delivery has been given up'),
+  })
+  .meta({ id: 'InteropFailedDelivery' });
+
+const recovery = z
+  .object({
+    messengerVersion: z.string().nullable().describe("Of the source's messenger. Null if it cannot be read"),
+    canResend: z.boolean().nullable().describe('Whether that messenger has `resendMessage`. Null if that is unknown'),
+    advice: z.string().describe('What can be done. It is for people'),
+  })
+  .meta({ id: 'InteropRecovery' });
+
 const attempt = z
   .object({
     kind: z.enum(['relay', 'claim']),
@@ -101,11 +148,18 @@ const attempt = z
 export const messageDetail = z
   .object({
     ...summary,
+    sendIndexed: z
+      .boolean()
+      .describe(
+        'If false, only the relay is known: `sender`, `target`, `data`, `sourceTxHash` and `rootMessageHash` are empty, ' +
+          "and `sentAt` is the relay's time. If version 0.1.0 indexed the relay, `source` and `nonce` are 0 too",
+      ),
     data: z.string().describe('What the target is called with'),
     emissions: z.array(emission).describe('The send and each resend that is on the chain'),
     authorizations: z.array(z.object({ chainId: z.int(), provider: z.string() })),
     attempts: z.array(attempt),
     allowedActions: z.array(z.enum(MESSAGE_ACTIONS)).describe('For an operator'),
+    recovery: recovery.nullable().describe('Null unless it is `failed` or `expired`'),
   })
   .meta({ id: 'InteropMessageDetail' });
 

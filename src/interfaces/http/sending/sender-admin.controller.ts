@@ -1,13 +1,13 @@
 import { applyDecorators, Body, Get, HttpCode, Ip, Param, Post, Put, Query } from '@nestjs/common';
-import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import { parseUnits } from 'ethers';
 import { z } from 'zod';
-import { isoOrNull } from '../../../application/iso.js';
-import { SenderDirectory } from '../../../application/sending/sender-directory.js';
+import { isoOrNull } from '../../../application/listing.js';
+import { SenderDirectory } from '../../../application/sending/operate-sender.js';
 import { decimal } from '../../../domain/bigint.js';
-import { checksummed, toHex } from '../../../domain/hex.js';
+import { type Address, checksummed, toHex } from '../../../domain/hex.js';
+import { AdminController } from '../access.js';
 import { ApiError } from '../errors.js';
-import { AdminController } from '../operations.js';
 import { chainIdParameter, strictQuery, time, units } from '../schemas.js';
 
 const INVALID_CAP = 'Invalid maxFeePerGasGwei: expected a number above zero with at most 9 decimals, or null';
@@ -21,11 +21,11 @@ const feeCapRequest = z
         .refine((gwei) => /^\d{1,9}(\.\d{1,9})?$/.test(gwei) && Number(gwei) > 0, INVALID_CAP)
         .transform((gwei) => parseUnits(gwei, 'gwei'))
         .nullable()
-        .describe('Null returns to MAX_FEE_PER_GAS_GWEI'),
+        .describe('Null, or the configured cap itself, returns to MAX_FEE_PER_GAS_GWEI'),
     },
     'Request body must be a JSON object',
   )
-  .meta({ id: 'FeeCapRequest' });
+  .meta({ id: 'FeeCapRequest', example: { maxFeePerGasGwei: null } });
 
 const wallet = z
   .object({
@@ -45,10 +45,17 @@ const senderStatus = z
   .object({
     chainId: z.int(),
     chainIds: z.array(z.int()).describe('Every chain that has a sender'),
+    gasToken: z.string().describe("The symbol of the chain's gas token. Wei and gwei are fractions of it"),
     paused: z.boolean(),
     maxFeePerGasGwei: z.string().describe('The cap in force'),
     configuredMaxFeePerGasGwei: z.string(),
+    feeCapOverridden: z
+      .boolean()
+      .describe("Whether the cap in force is an operator's, which outlives a new configuration"),
     gasPriceGwei: z.string().nullable(),
+    overFeeCap: z
+      .boolean()
+      .describe('Whether the base fee is over the cap, so that work waits. A tip is lowered to fit'),
     wallets: z.array(wallet),
   })
   .meta({ id: 'SenderStatus' });
@@ -66,7 +73,8 @@ const AnswersWithStatus = (summary: string) =>
   applyDecorators(
     HttpCode(200),
     ApiOperation({ summary }),
-    ApiResponse({ status: 200, description: 'The sender as it is now', standardSchema: senderStatus }),
+    ApiOkResponse({ description: 'The sender as it is now', standardSchema: senderStatus }),
+    ApiError(404, 'The chain has no sender'),
   );
 
 @AdminController()
@@ -76,15 +84,18 @@ export class SenderAdminController {
   @Get('wallets')
   @AnswersWithStatus('The wallets, the fee cap, and whether sending is paused')
   async getWallets(@Query({ schema: onChain }) query: OnChain): Promise<z.infer<typeof senderStatus>> {
-    const { chainId, controls, configuredMaxFeePerGas, market, wallets } = await this.senders
+    const { chainId, gasToken, controls, configuredMaxFeePerGas, market, overFeeCap, wallets } = await this.senders
       .one(query.chainId)
       .wallets.run();
     return {
       chainId,
       chainIds: this.senders.chainIds,
+      gasToken,
       paused: controls.paused,
       maxFeePerGasGwei: gwei(controls.maxFeePerGas ?? configuredMaxFeePerGas),
       configuredMaxFeePerGasGwei: gwei(configuredMaxFeePerGas),
+      feeCapOverridden: controls.maxFeePerGas !== null,
+      overFeeCap,
       gasPriceGwei: market && gwei((market.baseFee ?? 0n) + market.tip),
       wallets: wallets.map(({ address, account, callsRemaining, oldestInFlightAt, ...rest }) => ({
         address: checksummed(address),
@@ -112,27 +123,17 @@ export class SenderAdminController {
   }
 
   @Post('wallets/:address/drain')
-  @AnswersWithStatus('Give a wallet no new work, so that its key can be retired. No ETH is moved')
+  @AnswersWithStatus('Give a wallet no new work, so that its key can be retired. Its balance is not moved')
   @ApiError(404, 'Wallet not found')
-  async drainWallet(@Param('address') address: string, @Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
-    const wallet = toHex(address);
-    for (const { operate } of this.senders.holding(wallet, query.chainId))
-      await operate.setDraining(wallet, true, from);
-    return this.getWallets(query);
+  drainWallet(@Param('address') address: string, @Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
+    return this.setDraining(toHex(address), true, query, from);
   }
 
   @Post('wallets/:address/resume')
   @AnswersWithStatus('Give a drained wallet work again')
   @ApiError(404, 'Wallet not found')
-  async resumeWallet(
-    @Param('address') address: string,
-    @Query({ schema: onChain }) query: OnChain,
-    @Ip() from: string,
-  ) {
-    const wallet = toHex(address);
-    for (const { operate } of this.senders.holding(wallet, query.chainId))
-      await operate.setDraining(wallet, false, from);
-    return this.getWallets(query);
+  resumeWallet(@Param('address') address: string, @Query({ schema: onChain }) query: OnChain, @Ip() from: string) {
+    return this.setDraining(toHex(address), false, query, from);
   }
 
   @Put('fee-cap')
@@ -143,6 +144,12 @@ export class SenderAdminController {
     @Ip() from: string,
   ) {
     await this.senders.one(query.chainId).operate.setFeeCap(body.maxFeePerGasGwei, from);
+    return this.getWallets(query);
+  }
+
+  private async setDraining(wallet: Address, draining: boolean, query: OnChain, from: string) {
+    const holders = this.senders.holding(wallet, query.chainId);
+    for (const { operate } of holders) await operate.setDraining(wallet, draining, from);
     return this.getWallets(query);
   }
 }
