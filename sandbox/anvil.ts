@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toQuantity } from 'ethers';
-import { type Supervised, supervise } from './process.js';
+import { supervise, type Supervised } from './process.js';
 import { callRpc, type RpcReceipt } from './rpc.js';
 
 export interface AnvilOptions {
@@ -131,7 +131,7 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   }).flatMap(([flag, value]) => (value === undefined ? [] : [flag, String(value)]));
 
   const running = supervise(binary(), [...flags, ...(options.args ?? [])]);
-  const anvil = new Anvil(`http://${await listeningAddress(running)}`, running, options);
+  const anvil = new Anvil(`http://${await listeningAddress(running, /Listening on (\S+)\s/)}`, running, options);
   await anvil.rpc('anvil_setLoggingEnabled', false);
   return anvil;
 }
@@ -148,19 +148,19 @@ function binary(): string {
   }
 }
 
-/** Reading the port from anvil's banner leaves no moment in which another process could take it. */
-function listeningAddress({ child, exited }: Supervised): Promise<string> {
+/** Reading the port from the node's banner leaves no moment in which another process could take it. */
+export function listeningAddress({ child, exited }: Supervised, banner: RegExp): Promise<string> {
   return new Promise((resolve, reject) => {
     let output = '';
     const read = (chunk: Buffer) => {
       output += chunk.toString();
-      const address = /Listening on (\S+)\s/.exec(output)?.[1];
+      const address = banner.exec(output)?.[1];
       if (!address) return;
       for (const stream of [child.stdout, child.stderr]) stream.off('data', read).resume();
       resolve(address);
     };
     child.stdout.on('data', read);
     child.stderr.on('data', read);
-    exited.then((code) => reject(new Error(`anvil exited with code ${String(code)}:\n${output}`)), reject);
+    exited.then((code) => reject(new Error(`The node exited with code ${String(code)}:\n${output}`)), reject);
   });
 }

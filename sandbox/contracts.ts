@@ -9,11 +9,19 @@ export type ContractName =
   | 'Usdc'
   | 'Transmitter'
   | 'TokenMessenger'
+  | 'TokenMinter'
   | 'XReserve'
+  | 'Gateway'
+  | 'HookExecutor'
+  | 'Vault'
+  | 'HookWrapper'
+  | 'HookTarget'
+  | 'PriceFeed'
   | 'ForwardedRouter'
   | 'SpecRouter'
   | 'RelayFeeRouter'
   | 'Drippie'
+  | 'GasPriceOracle'
   | 'GasTank'
   | 'InteropInbox'
   | 'InteropMessenger'
@@ -71,6 +79,13 @@ export const sourceUsdc = new StandIn('Usdc', CONTRACTS.sourceUsdc);
 export const transmitter = new StandIn('Transmitter', CONTRACTS.transmitter);
 export const tokenMessenger = new StandIn('TokenMessenger', CONTRACTS.tokenMessenger);
 export const xReserve = new StandIn('XReserve', CONTRACTS.xReserve);
+export const tokenMinter = new StandIn('TokenMinter', CONTRACTS.tokenMinter);
+export const gateway = new StandIn('Gateway', CONTRACTS.gateway);
+export const hookExecutor = new StandIn('HookExecutor', CONTRACTS.hookExecutor);
+export const vault = new StandIn('Vault', CONTRACTS.vault);
+export const hookWrapper = new StandIn('HookWrapper', CONTRACTS.hookWrapper);
+export const hookTarget = new StandIn('HookTarget', CONTRACTS.hookTarget);
+export const priceFeed = new StandIn('PriceFeed', CONTRACTS.priceFeed);
 export const routers: Record<RouterVariant, StandIn> = {
   forwarded: new StandIn('ForwardedRouter', ROUTERS.forwarded),
   spec: new StandIn('SpecRouter', ROUTERS.spec),

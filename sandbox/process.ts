@@ -46,8 +46,11 @@ function watchOver(pid: number): () => void {
   return () => shell.stdin.end('\n');
 }
 
-/** Below the range from which the system hands out ports, where another server could get it before its owner listens. */
-const PORTS = { first: 10_000, count: 10_000 };
+/**
+ * These ports are below the range from which the system hands out ports, where another server could get one before its
+ * owner listens. They are above 10080, the highest port to which `fetch` and browsers refuse to connect.
+ */
+const PORTS = { first: 10_100, count: 10_000 };
 const RESERVED_MS = 120_000;
 
 /** Listening on a twin port for a while reserves it against other callers, in any process. */

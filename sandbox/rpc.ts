@@ -15,6 +15,8 @@ export interface RpcLog {
   data: string;
   blockNumber: string;
   transactionHash: string;
+  /** The log's place in its block, not in its receipt. */
+  logIndex: string;
 }
 
 export interface RpcReceipt {

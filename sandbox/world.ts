@@ -1,6 +1,8 @@
 import { parseEther } from 'ethers';
 import {
   ACCOUNTS,
+  type ChainName,
+  CHAINS,
   CONTRACTS,
   ETHEREUM,
   type Key,
@@ -14,7 +16,8 @@ import { type Anvil, type AnvilOptions, startAnvil } from './anvil.js';
 import { attest, ATTESTERS } from './attesters.js';
 import { Audit } from './audit.js';
 import { batch, type Call, tokenMessenger } from './contracts.js';
-import { deployEthereum, deploySource } from './deploy.js';
+import { deploy, fundBurners } from './deploy.js';
+import { Destination } from './destination.js';
 import { eventNonce, type IrisEntry } from './iris/entries.js';
 import { Iris } from './iris/iris.js';
 import { burnFields, burnMessage, type BurnOptions, randomHash, toBytes32 } from './messages.js';
@@ -24,6 +27,8 @@ export interface WorldOptions {
   /** The router meant wherever none is named. All three are deployed. Default: `forwarded`. */
   router?: RouterVariant;
   ethereum?: AnvilOptions;
+  /** Starts Ethereum's node. Default: anvil. */
+  startEthereum?: (options: AnvilOptions) => Promise<Anvil>;
   source?: AnvilOptions;
   irisPort?: number;
 }
@@ -59,14 +64,17 @@ export type DepositOptions = Pick<
   | 'maxFee'
   | 'minFinalityThreshold'
   | 'hookData'
->;
+> & {
+  /** The chain that burns. Default: Base. */
+  on?: ChainName;
+};
 
 /** Each starts with 100 ETH. */
 export const RELAYERS: Key[] = Array.from({ length: 8 }, (_, index) => sandboxKey(`relayer ${index}`));
 
 const attesterAddresses = ATTESTERS.map(({ address }) => address);
 
-/** Ethereum with Circle's contracts and the routers, a source chain, and an Iris between them. */
+/** Ethereum with Circle's contracts and the routers, other chains as they are needed, and an Iris between them. */
 export class World {
   readonly router: RouterVariant;
   readonly relayers = RELAYERS;
@@ -75,7 +83,8 @@ export class World {
   readonly admin: Admin;
   readonly outsider: Outsider;
   readonly audit: Audit;
-  private sourceStarted: Promise<Anvil> | undefined;
+  private readonly started = new Map<ChainName, Promise<Destination>>();
+  private readonly funded = new Map<ChainName, Promise<Anvil>>();
 
   constructor(
     readonly ethereum: Anvil,
@@ -87,6 +96,7 @@ export class World {
     this.admin = new Admin(ethereum);
     this.outsider = new Outsider(ethereum);
     this.audit = new Audit(ethereum, this.router);
+    this.started.set('ethereum', Promise.resolve(new Destination('ethereum', ethereum)));
   }
 
   /** All that the service needs to relay in this world. */
@@ -100,9 +110,23 @@ export class World {
     };
   }
 
-  /** The source chain. It starts on first use, since most tests fabricate their burns. */
-  source(): Promise<Anvil> {
-    return (this.sourceStarted ??= this.startSource());
+  /** A chain to deliver to, on which the relayers have gas. It starts on first use, and `options` count only then. */
+  chain(name: ChainName, options?: AnvilOptions): Promise<Destination> {
+    const chain =
+      this.started.get(name) ?? this.startChain(name, options ?? (name === 'base' ? this.options.source : {}));
+    this.started.set(name, chain);
+    return chain;
+  }
+
+  /** A chain on which the user has USDC to burn. It starts on first use, since most tests fabricate their burns. */
+  source(name: ChainName = 'base'): Promise<Anvil> {
+    const fund = async ({ anvil }: Destination) => {
+      await fundBurners(anvil, name);
+      return anvil;
+    };
+    const source = this.funded.get(name) ?? this.chain(name).then(fund);
+    this.funded.set(name, source);
+    return source;
   }
 
   /** A signed message that Iris knows, with no source transaction behind it. */
@@ -128,19 +152,19 @@ export class World {
   }
 
   async stop(): Promise<void> {
-    await this.sourceStarted?.catch(() => undefined);
-    await Promise.all([this.iris, this.ethereum, ...this.sources.values()].map((part) => part.stop()));
+    await Promise.allSettled([...this.started.values(), ...this.funded.values()]);
+    await Promise.all([this.iris, ...this.sources.values()].map((part) => part.stop()));
   }
 
-  private async startSource(): Promise<Anvil> {
-    const chain = await startAnvil({ chainId: SOURCE.chainId, ...this.options.source });
-    this.sources.set(SOURCE.domain, chain);
-    await deploySource(chain, attesterAddresses);
-    return chain;
+  private async startChain(name: ChainName, options?: AnvilOptions): Promise<Destination> {
+    const anvil = await startAnvil({ chainId: CHAINS[name].chainId, ...options });
+    this.sources.set(CHAINS[name].domain, anvil);
+    await prepare(anvil, name);
+    return new Destination(name, anvil);
   }
 
-  private depositCall(options: DepositOptions): Call {
-    const b = burnFields({ router: this.router, ...options });
+  private depositCall({ on = 'base', ...options }: DepositOptions): Call {
+    const b = burnFields({ router: this.router, burnToken: CHAINS[on].usdc, ...options });
     const [recipient, caller] = [b.mintRecipient, b.destinationCaller].map(toBytes32);
     const args = [b.amount, b.destinationDomain, recipient, b.burnToken, caller, b.maxFee, b.minFinalityThreshold];
     return b.hookData === '0x'
@@ -149,10 +173,11 @@ export class World {
   }
 
   private async deposit(call: Call, burns: DepositOptions[]): Promise<Transfer[]> {
-    const { transactionHash } = await (await this.source()).transact({ from: ACCOUNTS.user, ...call });
-    const entries = await this.iris.lookUp(SOURCE.domain, transactionHash);
+    const on = burns[0]?.on ?? 'base';
+    const { transactionHash } = await (await this.source(on)).transact({ from: ACCOUNTS.user, ...call });
+    const entries = await this.iris.lookUp(CHAINS[on].domain, transactionHash);
     return entries.map((entry, index) =>
-      this.transfer(SOURCE.domain, transactionHash, burns[index]?.router ?? this.router, entry),
+      this.transfer(CHAINS[on].domain, transactionHash, burns[index]?.router ?? this.router, entry),
     );
   }
 
@@ -163,12 +188,17 @@ export class World {
   }
 }
 
+async function prepare(chain: Anvil, name: ChainName): Promise<void> {
+  await Promise.all(RELAYERS.map(({ address }) => chain.setBalance(address, parseEther('100'))));
+  await deploy(chain, name, attesterAddresses);
+}
+
 export async function startWorld(options: WorldOptions = {}): Promise<World> {
-  const ethereum = await startAnvil({ chainId: ETHEREUM.chainId, ...options.ethereum });
+  const { startEthereum = startAnvil } = options;
+  const ethereum = await startEthereum({ chainId: ETHEREUM.chainId, ...options.ethereum });
   try {
-    await Promise.all(RELAYERS.map(({ address }) => ethereum.setBalance(address, parseEther('100'))));
-    await deployEthereum(ethereum, attesterAddresses);
-    const sources = new Map<number, Anvil>();
+    await prepare(ethereum, 'ethereum');
+    const sources = new Map<number, Anvil>([[ETHEREUM.domain, ethereum]]);
     return new World(ethereum, await Iris.start({ ethereum, sources }, options.irisPort), sources, options);
   } catch (error) {
     await ethereum.stop();

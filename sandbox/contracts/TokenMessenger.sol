@@ -5,7 +5,23 @@ import {Message, toAddress, toBytes32} from "./Message.sol";
 import {MessageHandler, Transmitter} from "./Transmitter.sol";
 import {Usdc} from "./Usdc.sol";
 
-/// Stands in for TokenMessengerV2 and its minter. Like the real one, it has the same address on every chain.
+/// Stands in for TokenMinterV2's getters and switches. The messenger does the minting itself.
+contract TokenMinter {
+    bool public paused;
+    mapping(address => uint256) public burnLimitsPerMessage;
+    address private usdc;
+
+    function initialize(address token) external {
+        usdc = token;
+        burnLimitsPerMessage[token] = 10_000_000e6;
+    }
+
+    function getLocalToken(uint32, bytes32) external view returns (address) {
+        return usdc;
+    }
+}
+
+/// Stands in for TokenMessengerV2. Like the real one, it has the same address on every chain.
 contract TokenMessenger is MessageHandler {
     using Message for bytes;
 
@@ -22,8 +38,11 @@ contract TokenMessenger is MessageHandler {
 
     Transmitter public localMessageTransmitter;
     Usdc public usdc;
-    address public remoteUsdc;
+    mapping(bytes32 => bool) public isRemoteUsdc;
+    /// On Arbitrum `block.number` is Ethereum's height. When this is not zero, it stands for that height.
+    uint256 public parentBlock;
     address public feeRecipient;
+    TokenMinter public localMinter;
 
     event DepositForBurn(
         address indexed burnToken,
@@ -39,10 +58,14 @@ contract TokenMessenger is MessageHandler {
     );
     event MintAndWithdraw(address indexed mintRecipient, uint256 amount, address indexed mintToken, uint256 feeCollected);
 
-    function initialize(Transmitter transmitter, Usdc localToken, address remoteToken, address feeWallet) external {
+    function initialize(Transmitter transmitter, TokenMinter minter, Usdc localToken, address[] calldata remoteTokens, address feeWallet)
+        external
+    {
+        localMinter = minter;
+        minter.initialize(address(localToken));
         localMessageTransmitter = transmitter;
         usdc = localToken;
-        remoteUsdc = remoteToken;
+        for (uint256 i; i < remoteTokens.length; i++) isRemoteUsdc[toBytes32(remoteTokens[i])] = true;
         feeRecipient = feeWallet;
     }
 
@@ -79,15 +102,16 @@ contract TokenMessenger is MessageHandler {
         require(body.length >= Message.BURN_LENGTH, "Invalid burn message: too short");
         require(body.version() == Message.VERSION, "Invalid message body version");
         uint256 expiry = body.expirationBlock();
-        require(expiry == 0 || expiry > block.number, "Message expired and must be re-signed");
+        require(expiry == 0 || expiry > (parentBlock == 0 ? block.number : parentBlock), "Message expired and must be re-signed");
         uint256 fee = body.feeExecuted();
         require(fee == 0 || fee < body.amount(), "Fee equals or exceeds amount");
         require(fee <= body.maxFee(), "Fee exceeds max fee");
-        require(body.burnToken() == toBytes32(remoteUsdc), "Mint token not supported");
+        require(isRemoteUsdc[body.burnToken()], "Mint token not supported");
         mint(toAddress(body.mintRecipient()), body.amount() - fee, fee);
     }
 
     function mint(address recipient, uint256 net, uint256 fee) private {
+        require(!localMinter.paused(), "Pausable: paused");
         usdc.mint(recipient, net);
         if (fee > 0) usdc.mint(feeRecipient, fee);
         emit MintAndWithdraw(recipient, net, address(usdc), fee);
@@ -98,6 +122,7 @@ contract TokenMessenger is MessageHandler {
         require(b.mintRecipient != 0, "Mint recipient must be nonzero");
         require(b.maxFee < b.amount, "Max fee must be less than amount");
         require(b.token == address(usdc), "Burn token not supported");
+        require(b.amount <= localMinter.burnLimitsPerMessage(b.token), "Burn amount exceeds per tx limit");
         usdc.transferFrom(msg.sender, address(this), b.amount);
         usdc.burn(b.amount);
 

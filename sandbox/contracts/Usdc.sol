@@ -15,6 +15,10 @@ contract Usdc {
     mapping(address => uint256) private balances;
     bool public breaksMinting;
     uint256 public totalSupply;
+    bool private minterRemoved;
+
+    /// Zero stands for no limit.
+    uint256 private allowanceLeft;
 
     event Transfer(address indexed from, address indexed to, uint256 value);
     event Approval(address indexed owner, address indexed spender, uint256 value);
@@ -31,8 +35,18 @@ contract Usdc {
         return balances[account];
     }
 
+    function isMinter(address) external view returns (bool) {
+        return !minterRemoved;
+    }
+
+    function minterAllowance(address) public view returns (uint256) {
+        if (minterAllowanceSpent || minterRemoved) return 0;
+        return allowanceLeft == 0 ? type(uint128).max : allowanceLeft;
+    }
+
     function mint(address to, uint256 value) external open(msg.sender, to) returns (bool) {
-        require(!minterAllowanceSpent, "FiatToken: mint amount exceeds minterAllowance");
+        require(!minterRemoved, "FiatToken: caller is not a minter");
+        require(value <= minterAllowance(msg.sender), "FiatToken: mint amount exceeds minterAllowance");
         require(!breaksMinting, "Sandbox: unexplained failure");
         totalSupply += value;
         balances[to] += value;

@@ -5,6 +5,7 @@ const USES = {
   port: { flag: '--port', user: 'the API' },
   sourcePort: { flag: '--source-port', user: 'the source chain' },
   ethereumPort: { flag: '--ethereum-port', user: 'Ethereum' },
+  arbitrumPort: { flag: '--arbitrum-port', user: 'Arbitrum' },
   irisPort: { flag: '--iris-port', user: 'Iris' },
   controlPort: { flag: '--control-port', user: 'the switches' },
 };

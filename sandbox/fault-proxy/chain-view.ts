@@ -11,6 +11,13 @@ export interface ChainView {
   noBaseFee?: boolean;
   /** The lowest block whose state the node still has. */
   prunedBelow?: number;
+  /** The lowest block whose receipts and logs the node still has. It says nothing of the others. */
+  receiptsFrom?: number;
+  /** `eth_getLogs` stops without a word after this many logs, or this many blocks. */
+  mostLogs?: number;
+  mostLogBlocks?: number;
+  /** Each header carries the bloom of the block before it. */
+  lateBlooms?: boolean;
 }
 
 interface Heads {
@@ -42,9 +49,10 @@ const STATE_READS = new Map([
   ['eth_getProof', 2],
 ]);
 
-export async function throughView(view: ChainView, upstream: Upstream, next: Handler, call: Call): Promise<Reply> {
+export async function throughView(view: ChainView, upstream: Upstream, node: Handler, call: Call): Promise<Reply> {
+  const next = async (asked: Call) => withGaps(view, upstream, asked, await node(asked));
   const { chainId, hideReceipts, noBaseFee, prunedBelow = 0, lagBlocks = 0, frozenAt = Infinity } = view;
-  if (noBaseFee) return withoutBaseFee(call, () => throughView({ ...view, noBaseFee: false }, upstream, next, call));
+  if (noBaseFee) return withoutBaseFee(call, () => throughView({ ...view, noBaseFee: false }, upstream, node, call));
   if (readsStateBelow(prunedBelow, call)) return refusal('missing trie node');
   if (chainId !== undefined && call.method === 'eth_chainId') return { result: quantity(chainId) };
   if (chainId !== undefined && call.method === 'net_version') return { result: String(chainId) };
@@ -55,6 +63,22 @@ export async function throughView(view: ChainView, upstream: Upstream, next: Han
 
   const real = Number(await upstream.read('eth_blockNumber'));
   return fromBehind({ real, shown: Math.max(0, Math.min(real - lagBlocks, frozenAt)) }, upstream, next, call);
+}
+
+/** Leaves out of a reply what this view's node does not have, or would not say. */
+async function withGaps(view: ChainView, upstream: Upstream, { method, params }: Call, reply: Reply): Promise<Reply> {
+  const { receiptsFrom = 0, mostLogs = Infinity, mostLogBlocks = Infinity, lateBlooms } = view;
+  if (!('result' in reply) || !reply.result) return reply;
+  const items = [reply.result].flat() as { blockNumber?: string; parentHash?: string }[];
+  const isPruned = ({ blockNumber }: { blockNumber?: string }) => Number(blockNumber) < receiptsFrom;
+  if (method === 'eth_getLogs') {
+    const end = (Number((params[0] as { fromBlock?: string }).fromBlock) || 0) + mostLogBlocks;
+    return { result: items.filter((log) => !isPruned(log) && Number(log.blockNumber) < end).slice(0, mostLogs) };
+  }
+  if (method.includes('Receipt') && items.some(isPruned)) return { result: null };
+  if (!lateBlooms || !method.startsWith('eth_getBlockBy')) return reply;
+  const parent = await upstream.read<{ logsBloom: string } | null>('eth_getBlockByHash', items[0]?.parentHash, false);
+  return { result: { ...items[0], ...(parent && { logsBloom: parent.logsBloom }) } };
 }
 
 async function withoutBaseFee({ method, params }: Call, ask: () => Promise<Reply>): Promise<Reply> {

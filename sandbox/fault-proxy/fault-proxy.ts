@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { keccak256 } from 'ethers';
 import { type ChainView, throughView } from './chain-view.js';
 import { ActiveFault, type Fault, type FaultHandle, type HttpAnswer } from './faults.js';
 import { GethPool, type PoolSettings } from './geth-pool.js';
 import { HttpFront, type Outcome } from './http-front.js';
+import { Meter, type Plan } from './plan.js';
 import { type OfferedTransaction, type RecordedCall, Recorder } from './recorder.js';
 import { type Call, type Reply, Upstream } from './rpc.js';
 
@@ -35,11 +37,12 @@ export class FaultProxy {
   private readonly callbackErrors: unknown[] = [];
   private faults: ActiveFault[] = [];
   private view: ChainView = {};
+  private meter = new Meter();
   private batches = { max: Infinity, refusal: BATCH_REFUSAL };
 
   constructor(upstreamUrl: string, { port = 0, gethPool = false, countsOnly = false }: FaultProxyOptions) {
     this.upstream = new Upstream(upstreamUrl);
-    this.front = new HttpFront(port, (calls) => this.answerAll(calls));
+    this.front = new HttpFront(port, (calls) => this.answerByPlan(calls));
     this.recorder = new Recorder(countsOnly);
     this.pool = gethPool ? new GethPool(this.upstream) : undefined;
   }
@@ -87,6 +90,16 @@ export class FaultProxy {
     this.view = view;
   }
 
+  /** Replaces the plan; `{}` answers everything at once. */
+  setPlan(plan: Plan): void {
+    this.meter = new Meter(plan);
+  }
+
+  /** How many calls the present plan has refused. They are not among `calls`. */
+  get overLimit(): number {
+    return this.meter.refused;
+  }
+
   /** Refuses a request of more calls than this as a whole. */
   limitBatches(max: number, refusal = BATCH_REFUSAL): void {
     this.batches = { max, refusal };
@@ -118,6 +131,16 @@ export class FaultProxy {
     await this.down();
     this.upstream.close();
     if (this.callbackErrors.length > 0) throw new AggregateError(this.callbackErrors, "A fault's callback threw");
+  }
+
+  private async answerByPlan(calls: Call[]): Promise<Outcome[]> {
+    const { latencyMs } = this.meter.plan;
+    if (latencyMs) await sleep(latencyMs / 2);
+    const refusals = this.meter.admit(calls.length).filter((refusal) => refusal !== null);
+    const admitted = calls.slice(0, calls.length - refusals.length);
+    const outcomes = [...(await this.answerAll(admitted)), ...refusals];
+    if (latencyMs) await sleep(latencyMs / 2);
+    return outcomes;
   }
 
   private async answerAll(calls: Call[]): Promise<Outcome[]> {

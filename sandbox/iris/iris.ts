@@ -30,6 +30,8 @@ export class Iris {
   /** How many more times the old bytes are served after a re-attestation request. */
   staleReplies = 0;
   fast: FastTerms = { feeBps: 1, validForBlocks: 7200 };
+  /** What fast burns may still draw on, in whole USDC. */
+  fastAllowance = 25_000_000.5;
   attesters = ATTESTERS;
   override: IrisOverride | undefined;
 
@@ -92,6 +94,9 @@ export class Iris {
     if (/^GET \/v2\/burn\/USDC\/fees\/\d+\/\d+$/.test(route)) {
       const fastFee = { finalityThreshold: FAST, minimumFee: this.fast.feeBps };
       return { status: 200, body: [fastFee, { finalityThreshold: FINALIZED, minimumFee: 0 }] };
+    }
+    if (route === 'GET /v2/fastBurn/USDC/allowance') {
+      return { status: 200, body: { allowance: this.fastAllowance, lastUpdated: new Date().toISOString() } };
     }
     if (route === 'GET /v2/publicKeys') {
       const publicKeys = this.attesters.map(({ publicKey }) => ({ publicKey, cctpVersion: 2 }));

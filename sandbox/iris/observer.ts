@@ -7,7 +7,7 @@ import type { IrisEntry } from './entries.js';
 export interface FastTerms {
   /** In basis points; may have a fraction. */
   feeBps: number;
-  /** How many Ethereum blocks a fast attestation lasts. */
+  /** How many of the destination's blocks a fast attestation lasts. */
   validForBlocks: number;
 }
 
@@ -25,13 +25,15 @@ export async function observe(chains: Chains, domain: number, txHash: string, te
   const receipt = await chains.sources.get(domain)?.receipt(txHash);
   if (!receipt) return [];
 
-  const expirationBlock = BigInt((await chains.ethereum.blockNumber()) + terms.validForBlocks);
-  return receipt.logs
+  const entries = receipt.logs
     .filter((log) => log.address === CONTRACTS.transmitter.toLowerCase() && log.topics[0] === MESSAGE_SENT)
-    .map((log, index) => {
+    .map(async (log, index) => {
       const sent = String(AbiCoder.defaultAbiCoder().decode(['bytes'], log.data)[0]);
+      const destination = chains.sources.get(readHeader(sent)?.destinationDomain ?? 0) ?? chains.ethereum;
+      const expirationBlock = BigInt((await destination.blockNumber()) + terms.validForBlocks);
       return fillIn(sent, id(`${domain} ${txHash} ${index}`), terms.feeBps, expirationBlock);
     });
+  return Promise.all(entries);
 }
 
 function fillIn(sent: string, nonce: string, feeBps: number, expirationBlock: bigint): IrisEntry {

@@ -49,7 +49,7 @@ function parse(method: string, target: string): IrisRequest {
     method,
     path,
     domain: domain === undefined ? undefined : Number(domain),
-    txHash: query.get('transactionHash') ?? undefined,
+    txHash: query.get('transactionHash') ?? query.get('txHash') ?? undefined,
     nonce: query.get('nonce') ?? /^\/v2\/reattest\/([^/]+)$/.exec(path)?.[1],
   };
 }

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { Transfer } from '../../world.js';
 import { request, watch } from '../api.js';
 import { bold, cyan, dim, print, shorten } from '../terminal.js';
+import type { RouteName } from './routes.js';
+import type { Story } from './stories.js';
 
 const jobSchema = z.object({
   status: z.string(),
@@ -13,11 +15,17 @@ const jobSchema = z.object({
 });
 export type Job = z.infer<typeof jobSchema>;
 
+const RECEIVERS: Record<RouteName, string> = {
+  default: 'the router on Ethereum',
+  payouts: 'Circle’s transmitter on Arbitrum',
+  vault: 'the vault on Arbitrum',
+};
+
 /** Prints each step of a burn's job until it ends, after posting it if asked to. Throws if it is late. */
 export async function follow(
   api: string,
   { sourceDomain, txHash }: Transfer,
-  posted: boolean,
+  { route, posted }: Story,
   signal: AbortSignal,
 ): Promise<Job> {
   const started = Date.now();
@@ -47,7 +55,7 @@ export async function follow(
     // A status can come and go between two polls; its timestamp stays.
     if (job.status === 'polling') show('polling', 'waiting for Iris to attest the burn');
     if (job.attestedAt) show('attested', 'Iris signed the message');
-    if (job.submittedAt) show('submitted', `to the router on Ethereum in ${shorten(job.ethTxHash ?? '')}`);
+    if (job.submittedAt) show('submitted', `to ${RECEIVERS[route]} in ${shorten(job.ethTxHash ?? '')}`);
     const hasEnded = job.status === 'confirmed' || job.status === 'failed';
     if (hasEnded) show(job.status, bold(job.outcome ?? job.error ?? ''));
     return hasEnded;
