@@ -1,3 +1,5 @@
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+
 export type Hex = `0x${string}`;
 
 /** What a wallet needs to send it. It carries no ether. */
@@ -15,6 +17,9 @@ export const isHex = (text: unknown, bytes?: number): text is Hex =>
   typeof text === 'string' &&
   /^0x[0-9a-fA-F]*$/.test(text) &&
   (bytes === undefined ? text.length % 2 === 0 : text.length === 2 + 2 * bytes);
+
+export const toBytes = (hex: Hex): Uint8Array => hexToBytes(hex.slice(2));
+export const toHex = (bytes: Uint8Array): Hex => `0x${bytesToHex(bytes)}`;
 
 const word = (value: bigint | number | Hex): string => BigInt(value).toString(16).padStart(64, '0');
 

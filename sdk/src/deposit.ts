@@ -1,125 +1,99 @@
-import { encodeCall, encodeStruct, type Hex, isHex, MAX_UINT256, type Transaction } from './abi.js';
-import { readAddress } from './address.js';
-import type { Quote } from './generated/index.js';
+import { encodeStruct, type Hex, toHex } from './abi.js';
+import { isSameAddress, readAddress } from './address.js';
+import {
+  type Deposit,
+  encodeBurn,
+  readSource,
+  readTerms,
+  readUint,
+  readUint32,
+  refuseLongBody,
+  type SourceOptions,
+} from './burn.js';
+import { about, DepositError, type Refuse } from './deposit-error.js';
+import type { Quote, RouteQuote } from './generated/index.js';
+import { readDestination, type RecipientOptions } from './remote/destination.js';
 import { routerAbi } from './router.js';
 
-export interface DepositOptions {
-  /** USDC's address on the source chain. */
-  usdc: string;
-  /** Gets the USDC on Ethereum if xReserve refuses the deposit. The user must control it there. */
+export interface HookDataOptions extends RecipientOptions {
+  /** Gets the USDC on the router's chain if xReserve refuses the deposit. The user must control it there. */
   fallbackRecipient: string;
-  /** 32 bytes in the remote chain's own encoding, or an EVM address, which is padded on the left. */
-  remoteRecipient: string;
-  /** The most that xReserve may take on the remote chain, in USDC's smallest unit. Default: 0. */
+  /**
+   * The most that xReserve may take on the remote chain, in USDC's smallest unit. With `recipient` the default is the
+   * chain's usual one: 0.10 USDC on Aleo and 10 USDC on Cardano. In every other case it is 0.
+   */
   xReserveMaxFee?: bigint | string;
-  /** Handed on to xReserve. Default: none. */
-  xReserveHookData?: string;
 }
 
-/** Send both on the source chain, `approve` first. */
-export interface Deposit {
-  approve: Transaction;
-  burn: Transaction;
-  /** What the burn tells the router, for a contract that makes the burn itself. */
-  hookData: Hex;
+export interface BuildDepositOptions extends HookDataOptions, SourceOptions {}
+
+/** A program may read `usdc` and the raw recipient back from these options. `BuildDepositOptions` needs neither. */
+export interface DepositOptions extends BuildDepositOptions {
+  usdc: string;
+  remoteRecipient: string;
 }
 
-export type DepositErrorCode =
-  | 'not_accepting'
-  | 'unsupported_source'
-  | 'unknown_variant'
-  | 'invalid_quote'
-  | 'invalid_usdc'
-  | 'invalid_fallback'
-  | 'invalid_recipient'
-  | 'invalid_max_fee'
-  | 'invalid_hook_data'
-  | 'fees_exceed_amount';
+type Terms = ReturnType<typeof readQuote>;
 
-export class DepositError extends Error {
-  override readonly name = 'DepositError';
-
-  constructor(
-    readonly code: DepositErrorCode,
-    message: string,
-  ) {
-    super(message);
-  }
+/** Builds a deposit to a raw `remoteRecipient`, which is checked against its chain only on Ethereum and Sepolia. */
+export function buildDeposit(quote: Quote, options: DepositOptions): Deposit;
+/** Builds the transactions that deposit a quoted amount. A burn cannot be undone, so anything doubtful is a DepositError. */
+export function buildDeposit(quote: Quote | RouteQuote, options: BuildDepositOptions): Deposit;
+export function buildDeposit(quote: Quote | RouteQuote, options: BuildDepositOptions): Deposit {
+  const terms = readQuote(quote);
+  const advice = 'make the burn with its own tools, and take the hookData from encodeHookData';
+  const source = readSource(quote, options, advice);
+  const hookData = hookDataFor(terms, options);
+  // The router is also the destinationCaller, so that nobody can mint to it without forwarding.
+  return encodeBurn(terms, source, { mintRecipient: terms.router, destinationCaller: terms.router, hookData });
 }
 
-type Refuse = (problem: string) => DepositError;
+/**
+ * Encodes the hookData for a burn that the caller makes, on Solana or in a contract, with the checks of `buildDeposit`.
+ * Those checks hold only if the burn takes its amount and its maxFee (`fees.cctp`) from the same quote.
+ */
+export function encodeHookData(quote: Quote | RouteQuote, options: HookDataOptions): Hex {
+  return hookDataFor(readQuote(quote), options);
+}
 
-const APPROVE = '0x095ea7b3';
-const DEPOSIT_FOR_BURN_WITH_HOOK = '0x779b432d';
-const ETHEREUM_DOMAIN = 0;
-const MAX_UINT32 = 2n ** 32n - 1n;
-
-const about =
-  (field: string, code: DepositErrorCode = 'invalid_quote'): Refuse =>
-  (problem) =>
-    new DepositError(code, `${field} ${problem}`);
-
-/** The transactions that deposit a quoted amount. A burn cannot be undone, so anything doubtful is a DepositError. */
-export function buildDeposit(quote: Quote, options: DepositOptions): Deposit {
-  const { router, messenger, takesRelayFee, amount, cctpFee, relayFee, remoteDomain, finality } = readQuote(quote);
-  const usdc = readAddress(options.usdc, about('usdc', 'invalid_usdc'));
+function hookDataFor(terms: Terms, options: HookDataOptions): Hex {
+  const { router, takesRelayFee, amount, cctpFee, relayFee, remoteDomain, chainId } = terms;
   const fallback = readFallback(options.fallbackRecipient, router, about('fallbackRecipient', 'invalid_fallback'));
-  const recipient = readRecipient(options.remoteRecipient, about('remoteRecipient', 'invalid_recipient'));
-  const maxFee = readUint(options.xReserveMaxFee ?? 0n, about('xReserveMaxFee', 'invalid_max_fee'));
-  const bytes = options.xReserveHookData ?? '0x';
-  if (!isHex(bytes)) throw new DepositError('invalid_hook_data', 'xReserveHookData is not 0x and whole bytes of hex');
+  const { recipient, hook, minimum, defaultMaxFee } = readDestination(remoteDomain, chainId, options);
+  const maxFee = readUint(options.xReserveMaxFee ?? defaultMaxFee, about('xReserveMaxFee', 'invalid_max_fee'));
 
-  if (cctpFee + relayFee + maxFee >= amount) {
+  const leastDeposited = amount - cctpFee - relayFee;
+  if (maxFee >= leastDeposited) {
     const fees = `Circle ${String(cctpFee)}, relay ${String(relayFee)}, xReserve ${String(maxFee)}`;
     throw new DepositError('fees_exceed_amount', `The fees (${fees}) would leave nothing of ${String(amount)}`);
   }
+  if (leastDeposited < minimum) {
+    const limit = `Remote domain ${remoteDomain} has a minimum of ${String(minimum)}`;
+    throw new DepositError('below_minimum', `${limit}, and the fees may leave only ${String(leastDeposited)}`);
+  }
 
   const maxFees = takesRelayFee ? [maxFee, relayFee] : [maxFee];
-  const hookData = encodeStruct([fallback, remoteDomain, recipient, ...maxFees, { bytes }]);
-  // The router is also the destinationCaller, so that nobody can mint to it without forwarding.
-  const burn = [amount, ETHEREUM_DOMAIN, router, usdc, router, cctpFee, finality, { bytes: hookData }];
-  return {
-    approve: { to: usdc, data: encodeCall(APPROVE, [messenger, amount]) },
-    burn: { to: messenger, data: encodeCall(DEPOSIT_FOR_BURN_WITH_HOOK, burn) },
-    hookData,
-  };
+  const hookData = encodeStruct([fallback, remoteDomain, toHex(recipient), ...maxFees, { bytes: toHex(hook) }]);
+  refuseLongBody(hookData, about('xReserveHookData', 'invalid_hook_data'));
+  return hookData;
 }
 
-function readQuote(quote: Quote) {
-  if (!quote.accepting) {
-    throw new DepositError('not_accepting', `The relayer is not accepting this deposit: ${String(quote.reason)}`);
-  }
-  if (quote.sourceTokenMessenger === null) {
-    throw new DepositError('unsupported_source', `Source domain ${quote.sourceDomain} is not an EVM chain`);
+function readQuote(quote: Quote | RouteQuote) {
+  if ('kind' in quote && quote.kind !== 'xreserve') {
+    throw new DepositError('wrong_kind', `Route ${quote.route} is a ${quote.kind}, not a router: use buildTransfer`);
   }
   return {
+    ...readTerms(quote),
     ...routerAbi(quote.routerVariant, (message) => new DepositError('unknown_variant', message)),
+    chainId: quote.chainId,
     router: readAddress(quote.router, about('quote.router')),
-    messenger: readAddress(quote.sourceTokenMessenger, about('quote.sourceTokenMessenger')),
-    amount: readUint(quote.amount, about('quote.amount')),
-    cctpFee: readUint(quote.fees.cctp, about('quote.fees.cctp')),
     relayFee: readUint(quote.fees.relay, about('quote.fees.relay')),
-    remoteDomain: readUint(quote.remoteDomain, about('quote.remoteDomain'), MAX_UINT32),
-    finality: readUint(quote.minFinalityThreshold, about('quote.minFinalityThreshold'), MAX_UINT32),
+    remoteDomain: readUint32(quote.remoteDomain, 'quote.remoteDomain'),
   };
 }
 
 function readFallback(text: string, router: Hex, refuse: Refuse): Hex {
   const address = readAddress(text, refuse);
-  if (BigInt(address) === BigInt(router)) throw refuse('is the router, which cannot give money back');
+  if (isSameAddress(address, router)) throw refuse('is the router, which cannot give money back');
   return address;
-}
-
-/** xReserve checks nothing about it, so this is the only check that it gets. */
-function readRecipient(text: string, refuse: Refuse): Hex {
-  if (isHex(text, 20)) return readAddress(text, refuse);
-  if (!isHex(text, 32)) throw refuse('is malformed: expected 0x and 64 hex digits, or an EVM address');
-  if (BigInt(text) === 0n) throw refuse('is zero');
-  return text;
-}
-
-function readUint(value: bigint | number | string, refuse: Refuse, max = MAX_UINT256): bigint {
-  if (!/^\d+$/.test(String(value))) throw refuse(`is not a whole number of zero or more: ${String(value)}`);
-  if (BigInt(value) > max) throw refuse('is too large');
-  return BigInt(value);
 }

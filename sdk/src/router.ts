@@ -14,7 +14,8 @@ const ROUTERS: Record<RouterVariant, RouterAbi> = {
 };
 
 /** A newer service may name a variant that this SDK has never heard of. Guessing its layout would lose the money. */
-export function routerAbi(variant: RouterVariant, refuse: (message: string) => Error): RouterAbi {
+export function routerAbi(variant: RouterVariant | null, refuse: (message: string) => Error): RouterAbi {
+  if (!variant) throw refuse('No router variant is given, so the quote is not for an xReserve router');
   if (!Object.hasOwn(ROUTERS, variant)) throw refuse(`Unknown router variant "${variant}": update xrelay-sdk`);
   return ROUTERS[variant];
 }

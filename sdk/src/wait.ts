@@ -39,17 +39,25 @@ const MAX_BACKOFF_MS = 30_000;
 
 /**
  * Resolves when the job is `confirmed` or `failed`; see `status` and `outcome`. A burn that the service does not have
- * yet is posted, so that one lost request cannot leave it unrelayed. Outages and rate limits are waited out.
+ * yet, or has displaced, is posted, so that neither a lost request nor a flood can leave it unrelayed. Outages and
+ * rate limits are waited out. With a key, the burn is always posted once.
  */
 export function waitForRelay(xrelay: Xrelay, burn: Burn, options: WaitOptions = {}): Promise<Progress> {
   const { until = 'confirmed', timeoutMs = Infinity, intervalMs = 2000 } = options;
   let last: Progress | null = null;
   let failure: ApiError | undefined;
   const late = () => new WaitTimeoutError(timeoutMs, last, failure);
+  // A job that someone else has posted is neither admitted nor linked to this client until the client posts it too.
+  let mustPost = xrelay.hasKey;
+  async function look(signal: AbortSignal): Promise<Progress> {
+    if (mustPost) await xrelay.relay(burn, { signal });
+    mustPost = false;
+    return poll(xrelay, burn, signal);
+  }
 
   return withDeadline({ ms: timeoutMs, late, parent: options.signal }, async (signal) => {
     for (let failures = 0; ;) {
-      const answer = await poll(xrelay, burn, signal).catch(keepRetryable);
+      const answer = await look(signal).catch(keepRetryable);
       signal.throwIfAborted();
       if (answer instanceof ApiError) {
         failure = answer;
@@ -66,13 +74,17 @@ export function waitForRelay(xrelay: Xrelay, burn: Burn, options: WaitOptions = 
 }
 
 async function poll(xrelay: Xrelay, burn: Burn, signal: AbortSignal): Promise<Progress> {
-  const job = await xrelay.job(burn, { signal }).catch(async (error: unknown) => {
+  let job = await xrelay.job(burn, { signal }).catch((error: unknown) => {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
-    await xrelay.relay(burn, { signal });
-    return xrelay.job(burn, { signal });
   });
+  if (!job || isDisplaced(job)) {
+    await xrelay.relay(burn, { signal });
+    job = await xrelay.job(burn, { signal });
+  }
   return { ...job, ...(await xrelay.transfers(burn, { signal })) };
 }
+
+const isDisplaced = ({ error }: Pick<RelayJob, 'error'>): boolean => error === 'displaced';
 
 function keepRetryable(error: unknown): ApiError {
   if (error instanceof ApiError && error.retryable) return error;
@@ -85,8 +97,8 @@ function backoff(intervalMs: number, failures: number): number {
 }
 
 /** The transfers were read after the job, so they show a reorg that came between the two. */
-function hasEnded({ status, transfers }: Progress, until: 'confirmed' | 'finalized'): boolean {
-  if (status !== 'confirmed') return status === 'failed';
+function hasEnded({ status, error, transfers }: Progress, until: 'confirmed' | 'finalized'): boolean {
+  if (status !== 'confirmed') return status === 'failed' && !isDisplaced({ error });
   return transfers.every(
     (transfer) => transfer.status === 'confirmed' && (until === 'confirmed' || transfer.finalized),
   );

@@ -15,6 +15,9 @@ import type {
   DrainWalletData,
   DrainWalletErrors,
   DrainWalletResponses,
+  FindInteropRelaysData,
+  FindInteropRelaysErrors,
+  FindInteropRelaysResponses,
   GetGasTankData,
   GetGasTankErrors,
   GetGasTankResponses,
@@ -52,6 +55,9 @@ import type {
   GetRelayTransfersData,
   GetRelayTransfersErrors,
   GetRelayTransfersResponses,
+  GetRouteQuoteData,
+  GetRouteQuoteErrors,
+  GetRouteQuoteResponses,
   GetWalletsData,
   GetWalletsErrors,
   GetWalletsResponses,
@@ -59,22 +65,44 @@ import type {
   ListAdminActionsErrors,
   ListAdminActionsResponses,
   ListChainsData,
+  ListChainsErrors,
   ListChainsResponses,
+  ListFailedDeliveriesData,
+  ListFailedDeliveriesErrors,
+  ListFailedDeliveriesResponses,
   ListGasTanksOfMessageData,
   ListGasTanksOfMessageErrors,
   ListGasTanksOfMessageResponses,
+  ListInteropFailedDeliveriesData,
+  ListInteropFailedDeliveriesErrors,
+  ListInteropFailedDeliveriesResponses,
   ListInteropMessagesData,
   ListInteropMessagesErrors,
   ListInteropMessagesResponses,
+  ListRelaysData,
+  ListRelaysErrors,
+  ListRelaysResponses,
   ListReorgsData,
   ListReorgsErrors,
   ListReorgsResponses,
+  ListRoutesData,
+  ListRoutesErrors,
+  ListRoutesResponses,
   PauseSendingData,
   PauseSendingErrors,
   PauseSendingResponses,
   ReleaseJobData,
   ReleaseJobErrors,
   ReleaseJobResponses,
+  RereadChainData,
+  RereadChainErrors,
+  RereadChainResponses,
+  ResendDeliveryData,
+  ResendDeliveryErrors,
+  ResendDeliveryResponses,
+  ResendInteropDeliveryData,
+  ResendInteropDeliveryErrors,
+  ResendInteropDeliveryResponses,
   ResumeSendingData,
   ResumeSendingErrors,
   ResumeSendingResponses,
@@ -130,7 +158,7 @@ export const getLiveness = <ThrowOnError extends boolean = false>(options?: Opti
   (options?.client ?? client).get<GetLivenessResponses, unknown, ThrowOnError>({ url: '/health/live', ...options });
 
 /**
- * Readiness: the database answers, its schema is current, and the service is not draining
+ * Readiness: the database takes writes, its schema is current, and the service is not draining
  */
 export const getReadiness = <ThrowOnError extends boolean = false>(options?: Options<GetReadinessData, ThrowOnError>) =>
   (options?.client ?? client).get<GetReadinessResponses, GetReadinessErrors, ThrowOnError>({
@@ -148,7 +176,7 @@ export const getMetrics = <ThrowOnError extends boolean = false>(options?: Optio
  * Each followed chain: its head, the indexed tip, and how much history is left
  */
 export const listChains = <ThrowOnError extends boolean = false>(options?: Options<ListChainsData, ThrowOnError>) =>
-  (options?.client ?? client).get<ListChainsResponses, unknown, ThrowOnError>({ url: '/chains', ...options });
+  (options?.client ?? client).get<ListChainsResponses, ListChainsErrors, ThrowOnError>({ url: '/chains', ...options });
 
 /**
  * The reorgs that were mended, newest first
@@ -161,6 +189,7 @@ export const listReorgs = <ThrowOnError extends boolean = false>(options?: Optio
  */
 export const createRelay = <ThrowOnError extends boolean = false>(options: Options<CreateRelayData, ThrowOnError>) =>
   (options.client ?? client).post<CreateRelayResponses, CreateRelayErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
     url: '/relay',
     ...options,
     headers: {
@@ -201,10 +230,37 @@ export const streamRelayEvents = <ThrowOnError extends boolean = false>(
   });
 
 /**
- * Before a burn: its fees, what would arrive and when, and whether to go ahead
+ * The calling client's jobs, newest first
+ */
+export const listRelays = <ThrowOnError extends boolean = false>(options?: Options<ListRelaysData, ThrowOnError>) =>
+  (options?.client ?? client).get<ListRelaysResponses, ListRelaysErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/relays',
+    ...options,
+  });
+
+/**
+ * Before a burn to the default router: its fees, what would arrive and when, and whether to go ahead
  */
 export const getQuote = <ThrowOnError extends boolean = false>(options: Options<GetQuoteData, ThrowOnError>) =>
   (options.client ?? client).get<GetQuoteResponses, GetQuoteErrors, ThrowOnError>({ url: '/quote', ...options });
+
+/**
+ * Which burns are delivered, where, and through what
+ */
+export const listRoutes = <ThrowOnError extends boolean = false>(options?: Options<ListRoutesData, ThrowOnError>) =>
+  (options?.client ?? client).get<ListRoutesResponses, ListRoutesErrors, ThrowOnError>({ url: '/routes', ...options });
+
+/**
+ * Before a burn on a route: its fees, what would arrive and when, and whether to go ahead
+ */
+export const getRouteQuote = <ThrowOnError extends boolean = false>(
+  options: Options<GetRouteQuoteData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<GetRouteQuoteResponses, GetRouteQuoteErrors, ThrowOnError>({
+    url: '/routes/{name}/quote',
+    ...options,
+  });
 
 /**
  * The number of jobs in each status
@@ -242,6 +298,17 @@ export const getInteropMessage = <ThrowOnError extends boolean = false>(
 ) =>
   (options.client ?? client).get<GetInteropMessageResponses, GetInteropMessageErrors, ThrowOnError>({
     url: '/interop/messages/{hash}',
+    ...options,
+  });
+
+/**
+ * Relays by their message's hash or their transaction's, even if the send is not indexed
+ */
+export const findInteropRelays = <ThrowOnError extends boolean = false>(
+  options: Options<FindInteropRelaysData, ThrowOnError>,
+) =>
+  (options.client ?? client).get<FindInteropRelaysResponses, FindInteropRelaysErrors, ThrowOnError>({
+    url: '/interop/relays/{hash}',
     ...options,
   });
 
@@ -308,7 +375,7 @@ export const retryJob = <ThrowOnError extends boolean = false>(options: Options<
   });
 
 /**
- * Exempt a held job from the spending policy, or let it fall back from a paused xReserve
+ * Exempt a held job from the spending policy and its route's lists and delays, or let it fall back
  */
 export const releaseJob = <ThrowOnError extends boolean = false>(options: Options<ReleaseJobData, ThrowOnError>) =>
   (options.client ?? client).post<ReleaseJobResponses, ReleaseJobErrors, ThrowOnError>({
@@ -324,6 +391,30 @@ export const cancelJob = <ThrowOnError extends boolean = false>(options: Options
   (options.client ?? client).post<CancelJobResponses, CancelJobErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/jobs/{txHash}/cancel',
+    ...options,
+  });
+
+/**
+ * The webhook deliveries whose last try failed, newest first
+ */
+export const listFailedDeliveries = <ThrowOnError extends boolean = false>(
+  options?: Options<ListFailedDeliveriesData, ThrowOnError>,
+) =>
+  (options?.client ?? client).get<ListFailedDeliveriesResponses, ListFailedDeliveriesErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/webhooks/failures',
+    ...options,
+  });
+
+/**
+ * Send a failed delivery again now, even one that was given up
+ */
+export const resendDelivery = <ThrowOnError extends boolean = false>(
+  options: Options<ResendDeliveryData, ThrowOnError>,
+) =>
+  (options.client ?? client).post<ResendDeliveryResponses, ResendDeliveryErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/webhooks/failures/{id}/resend',
     ...options,
   });
 
@@ -360,7 +451,7 @@ export const resumeSending = <ThrowOnError extends boolean = false>(
   });
 
 /**
- * Give a wallet no new work, so that its key can be retired. No ETH is moved
+ * Give a wallet no new work, so that its key can be retired. Its balance is not moved
  */
 export const drainWallet = <ThrowOnError extends boolean = false>(options: Options<DrainWalletData, ThrowOnError>) =>
   (options.client ?? client).post<DrainWalletResponses, DrainWalletErrors, ThrowOnError>({
@@ -400,6 +491,20 @@ export const rewindChain = <ThrowOnError extends boolean = false>(options: Optio
   (options.client ?? client).post<RewindChainResponses, RewindChainErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/chains/{chainId}/rewind',
+    ...options,
+    headers: {
+      'Content-Type': 'application/json',
+      ...options.headers,
+    },
+  });
+
+/**
+ * Read blocks again, to add the events that a node left out. Nothing is removed
+ */
+export const rereadChain = <ThrowOnError extends boolean = false>(options: Options<RereadChainData, ThrowOnError>) =>
+  (options.client ?? client).post<RereadChainResponses, RereadChainErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/chains/{chainId}/reread',
     ...options,
     headers: {
       'Content-Type': 'application/json',
@@ -452,6 +557,34 @@ export const retryInteropRefund = <ThrowOnError extends boolean = false>(
   (options.client ?? client).post<RetryInteropRefundResponses, RetryInteropRefundErrors, ThrowOnError>({
     security: [{ scheme: 'bearer', type: 'http' }],
     url: '/admin/interop/messages/{hash}/retry-refund',
+    ...options,
+  });
+
+/**
+ * The interop webhook deliveries whose last try failed, newest first
+ */
+export const listInteropFailedDeliveries = <ThrowOnError extends boolean = false>(
+  options?: Options<ListInteropFailedDeliveriesData, ThrowOnError>,
+) =>
+  (options?.client ?? client).get<
+    ListInteropFailedDeliveriesResponses,
+    ListInteropFailedDeliveriesErrors,
+    ThrowOnError
+  >({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/webhooks/failures',
+    ...options,
+  });
+
+/**
+ * Send a failed interop delivery again now, even one that was given up
+ */
+export const resendInteropDelivery = <ThrowOnError extends boolean = false>(
+  options: Options<ResendInteropDeliveryData, ThrowOnError>,
+) =>
+  (options.client ?? client).post<ResendInteropDeliveryResponses, ResendInteropDeliveryErrors, ThrowOnError>({
+    security: [{ scheme: 'bearer', type: 'http' }],
+    url: '/admin/interop/webhooks/failures/{id}/resend',
     ...options,
   });
 
