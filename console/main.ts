@@ -1,7 +1,8 @@
 import { messageOf, read, token } from './kit/api.js';
-import { byId, h } from './kit/dom.js';
+import { byId, draw, h } from './kit/dom.js';
 import type { Lane } from './kit/lane.js';
 import { notice } from './kit/widgets.js';
+import { ignoreDoubleClicks } from './shell/clicks.js';
 import { showLive } from './shell/live.js';
 import { showSetUp, showSignIn } from './shell/sign-in.js';
 import { offerThemes } from './shell/theme.js';
@@ -21,7 +22,10 @@ async function start(): Promise<void> {
   }
 }
 
+// Preact leaves alone what it did not draw, so the page's `noscript` is removed here.
+byId('view').replaceChildren();
 offerThemes();
+ignoreDoubleClicks();
 start().catch((error: unknown) => {
-  byId('trouble').replaceChildren(notice('bad', h('strong', {}, 'The console did not load. '), messageOf(error)));
+  draw(byId('trouble'), notice('bad', h('strong', {}, 'The console did not load. '), messageOf(error)));
 });

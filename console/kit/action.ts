@@ -1,14 +1,16 @@
 import { ApiError, messageOf } from './api.js';
-import { byId, h, on, type Child } from './dom.js';
-import { button, notice, type Tone } from './widgets.js';
+import { byId, draw, drawAfresh, h, type Child } from './dom.js';
+import { button, notice, refusal, submitTo, type Tone } from './widgets.js';
 
-/** Sent on `window` after an action, so that the page refreshes at once. */
+/** This event is sent on `window` after an action, so that the page refreshes at once. */
 export const ACTED = 'xrelay:acted';
+/** This event is sent on `window` when a refresh of the view has ended, well or badly. */
+export const REFRESHED = 'xrelay:refreshed';
 const TOAST_MS = 6000;
 
 export interface Action {
   run: () => Promise<unknown>;
-  /** Said when it has worked. */
+  /** The message that the operator sees when the action has worked. */
   done: string;
 }
 
@@ -19,17 +21,16 @@ export interface Question extends Action {
   danger?: boolean;
 }
 
+let toastTimer: number | undefined;
+
 function toast(tone: Tone, text: string): void {
-  const shown: HTMLElement = notice(
-    tone,
-    h('span', {}, text),
-    tone === 'bad' && button('Dismiss', () => shown.remove()),
-  );
-  byId('toast').replaceChildren(shown);
-  if (tone !== 'bad') setTimeout(() => shown.remove(), TOAST_MS);
+  const dismiss = () => draw(byId('toast'), null);
+  drawAfresh(byId('toast'), notice(tone, h('span', {}, text), tone === 'bad' && button('Dismiss', dismiss)));
+  clearTimeout(toastTimer);
+  if (tone !== 'bad') toastTimer = setTimeout(dismiss, TOAST_MS);
 }
 
-/** Resolves to why it failed, or to null. */
+/** Runs the action, and resolves to the reason why it failed, or to null if it worked. */
 async function attempt({ run, done }: Action): Promise<string | null> {
   try {
     await run();
@@ -43,35 +44,56 @@ async function attempt({ run, done }: Action): Promise<string | null> {
   }
 }
 
-/** For what is safe to do by mistake. */
+/** Runs an action without asking first, so it suits only those that are safe to do by mistake. */
 export async function act(action: Action): Promise<void> {
+  // Until the view shows what the last action did, its buttons are those of the state before.
+  const view = byId('view');
+  if (view.ariaBusy === 'true') return;
+  view.ariaBusy = 'true';
   const failure = await attempt(action);
   if (failure !== null) toast('bad', failure);
+  addEventListener(REFRESHED, () => (view.ariaBusy = null), { once: true });
 }
 
-/** Asks first. A refusal is shown in the dialog, which stays open. */
-export function ask(question: Question): void {
-  const problem = h('div', { role: 'alert' });
-  // The first control takes the focus: a field if there is one, and otherwise the way out.
-  const buttons = [
-    button('Go back', () => dialog.close()),
-    h('button', { class: question.danger ? 'danger solid' : 'primary' }, question.confirm),
-  ];
-  const title = h('h2', { id: 'question' }, question.title);
-  const form = h('form', {}, title, question.body, problem, h('footer', {}, buttons));
-  const dialog: HTMLDialogElement = h('dialog', { 'aria-labelledby': 'question' }, form);
+/** A question is about the view behind it, so it must go when that view does. */
+export function closeQuestions(): void {
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+}
 
-  async function submit(): Promise<void> {
-    if (form.ariaBusy === 'true') return;
-    form.ariaBusy = 'true';
-    const failure = await attempt(question);
-    form.ariaBusy = 'false';
-    if (failure === null) dialog.close();
-    else if (dialog.open) problem.replaceChildren(notice('bad', failure));
-    else toast('bad', failure);
+/** Asks the operator before it runs an action. If the service refuses, the dialog stays open and shows why. */
+export function ask(question: Question): void {
+  if (document.querySelector('dialog[open]')) return;
+  const dialog = document.createElement('dialog');
+  const failures: string[] = [];
+  let busy = false;
+
+  function show(): void {
+    // The first control takes the focus: a field if there is one, and otherwise "Go back".
+    const buttons = [
+      button('Go back', () => dialog.close()),
+      h('button', { class: question.danger ? 'danger solid' : 'primary' }, question.confirm),
+    ];
+    const title = h('h2', { id: 'question' }, question.title);
+    const content = [title, question.body, refusal(failures), h('footer', {}, buttons)];
+    draw(dialog, h('form', { 'aria-busy': busy, onSubmit: submitTo(submit) }, content));
   }
 
-  on('submit', form, () => void submit());
+  async function submit(): Promise<void> {
+    // The dialog can close while the request is under way, so it is asked each time.
+    const isOpen = () => dialog.open;
+    if (busy || !isOpen()) return;
+    busy = true;
+    show();
+    const failure = await attempt(question);
+    busy = false;
+    if (failure === null) dialog.close();
+    else if (isOpen()) failures.push(failure);
+    else toast('bad', failure);
+    show();
+  }
+
+  show();
+  dialog.setAttribute('aria-labelledby', 'question');
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();

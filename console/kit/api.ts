@@ -11,7 +11,7 @@ export const token = {
 
 export class ApiError extends Error {
   constructor(
-    /** Null when nothing answered. */
+    /** The HTTP status, or null if the service did not answer. */
     readonly status: number | null,
     message: string,
   ) {
@@ -22,10 +22,10 @@ export class ApiError extends Error {
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 export const statusOf = (error: unknown): number | null => (error instanceof ApiError ? error.status : null);
 
-/** `path` has no leading slash, as in `admin/wallets`. */
+/** Calls the service. `path` has no leading slash, as in `admin/wallets`, so that it works under a proxy's prefix. */
 export async function send<Answer>(method: string, path: string, body?: object, bearer = token.get()): Promise<Answer> {
   const headers = new Headers(body && { 'content-type': 'application/json' });
-  // On public routes too, where it lifts the rate limit.
+  // The token is sent to public routes too, because it lifts their rate limit.
   if (bearer !== null) headers.set('authorization', `Bearer ${bearer}`);
   const signal = AbortSignal.timeout(DEADLINE_MS);
   const response = await fetch(path, { method, headers, body: body && JSON.stringify(body), signal }).catch(() => {

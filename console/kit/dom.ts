@@ -1,56 +1,34 @@
-export type Child = Node | string | number | null | undefined | false | Child[];
+import { createElement, render, toChildArray, type JSX, type VNode } from 'preact';
 
-export interface Attributes {
-  /** Names an element among its siblings, so that a refresh keeps it, and its focus, when they change. */
-  'data-key'?: string;
-  [name: string]: string | number | boolean | null | undefined;
-}
+export type Child = VNode | string | number | null | undefined | false | Child[];
 
-type Handler = (event: Event) => void;
-
-/** Beside the elements rather than on them, so that `patch` can hand a kept element its newest handler. */
-export const handlers = new WeakMap<EventTarget, { type: string; handle: Handler }>();
-
-for (const type of ['click', 'submit']) {
-  document.addEventListener(type, (event) => {
-    const found = event.composedPath().map((target) => handlers.get(target));
-    const handler = found.find((candidate) => candidate?.type === type);
-    if (!handler) return;
-    event.preventDefault();
-    handler.handle(event);
-  });
-}
-
-export function on<Target extends Element>(type: 'click' | 'submit', element: Target, handle: Handler): Target {
-  handlers.set(element, { type, handle });
-  return element;
-}
+type Attributes<Tag extends keyof JSX.IntrinsicElements> = JSX.IntrinsicElements[Tag] &
+  Record<`data-${string}`, string>;
 
 /** Control characters would be invisible, and direction marks could reorder the text around them. */
 const HIDDEN = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
 
-/** A string always becomes a text node: nothing in the console parses HTML. */
-export function nodesOf(child: Child): Node[] {
-  if (Array.isArray(child)) return child.flatMap(nodesOf);
-  if (child === null || child === undefined || child === false) return [];
-  return [child instanceof Node ? child : document.createTextNode(String(child).replace(HIDDEN, '\ufffd'))];
+const markHidden = (content: Child) =>
+  toChildArray(content).map((child) => (typeof child === 'string' ? child.replace(HIDDEN, '\ufffd') : child));
+
+/** Views call this instead of Preact's own `h`, so that no outside text can hide or reorder what an operator reads. */
+export function h<Tag extends keyof JSX.IntrinsicElements>(
+  tag: Tag,
+  attributes: Attributes<Tag>,
+  ...children: Child[]
+): VNode {
+  return createElement<object>(tag, attributes, markHidden(children));
 }
 
-function fill<Target extends Element>(element: Target, attributes: Attributes, children: Child[]): Target {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value === null || value === undefined || value === false) continue;
-    element.setAttribute(name, value === true ? '' : String(value));
-  }
-  element.append(...nodesOf(children));
-  return element;
+/** Brings `parent` up to date. Preact keeps the elements that it can, and with them focus, selection and typed text. */
+export function draw(parent: Element, content: Child): void {
+  render(markHidden(content), parent);
 }
 
-export function h<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes, ...children: Child[]) {
-  return fill(document.createElement(tag), attributes, children);
-}
-
-export function svg(tag: keyof SVGElementTagNameMap, attributes: Attributes, ...children: Child[]): SVGElement {
-  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+/** Draws on new elements, so that no typed text is carried over and a screen reader announces the content again. */
+export function drawAfresh(parent: Element, content: Child): void {
+  draw(parent, null);
+  draw(parent, content);
 }
 
 export function byId(id: string): HTMLElement {

@@ -2,7 +2,7 @@ export const count = (value: number | bigint): string => value.toLocaleString('e
 
 export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 
-/** Cut, never rounded up, to `most` decimals; but an amount too small for them is never shown as zero. */
+/** An amount is cut to `most` decimals and never rounded up. One too small for them gets more, so it is not zero. */
 function decimal(units: string, decimals: number, least: number, most: number): string {
   const digits = units.padStart(decimals + 1, '0');
   const [whole, fraction] = [BigInt(digits.slice(0, -decimals)), digits.slice(-decimals)];
@@ -12,7 +12,9 @@ function decimal(units: string, decimals: number, least: number, most: number): 
 }
 
 export const usdc = (units: string): string => `${decimal(units, 6, 2, 6)} USDC`;
-export const eth = (wei: string, decimals = 6): string => `${decimal(wei, 18, 0, decimals)} ETH`;
+export const inGasToken = (wei: string, token: string, decimals = 6): string =>
+  `${decimal(wei, 18, 0, decimals)} ${token}`;
+export const eth = (wei: string, decimals = 6): string => inGasToken(wei, 'ETH', decimals);
 export const gwei = (wei: string): string => `${decimal(wei, 9, 0, 3)} gwei`;
 
 export function duration(seconds: number): string {

@@ -8,16 +8,16 @@ export interface Route {
 }
 
 export interface Tab {
-  /** The first part of the URL's hash. Unique among all lanes. */
+  /** The first part of the URL's hash, which no other tab of any lane may use. */
   path: string;
   title: string;
-  /** Reads and draws the whole view. It runs at every refresh, and only what differs reaches the page. */
+  /** Reads the data and describes the whole view. It runs at every refresh, and Preact applies only what differs. */
   render(route: Route): Promise<Child>;
 }
 
 /** What `lanes/<name>/lane.ts` exports as `lane`. */
 export interface Lane {
   tabs: Tab[];
-  /** Trouble to show above every view. */
+  /** Gives the lane's warnings, which are shown above every view. */
   notices?(): Promise<Child>;
 }

@@ -2,7 +2,7 @@ import type { Route } from './lane.js';
 
 export type Query = Record<string, string | number | null | undefined>;
 
-/** Leaves out what is empty. */
+/** Adds a query string to the path, leaving out each parameter that is empty. */
 export function withQuery(path: string, query: Query = {}): string {
   const pairs = Object.entries(query).map(([name, value]) => [name, String(value ?? '')]);
   const text = new URLSearchParams(pairs.filter(([, value]) => value !== '')).toString();

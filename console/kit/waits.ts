@@ -1,3 +1,4 @@
+import type { VNode } from 'preact';
 import { h, type Child } from './dom.js';
 import { age, count } from './format.js';
 import { card, empty, muted, type Tone } from './widgets.js';
@@ -18,7 +19,7 @@ export interface WaitGroup extends WaitMeaning {
 
 const URGENCY: Tone[] = ['bad', 'warn', 'busy', 'plain'];
 
-export function waitsCard(groups: WaitGroup[]): HTMLElement {
+export function waitsCard(groups: WaitGroup[]): VNode {
   const rows = groups
     .toSorted((a, b) => URGENCY.indexOf(a.tone) - URGENCY.indexOf(b.tone))
     .map(({ code, tone, title, cause, next, size, oldestSince, href }) => {
@@ -30,7 +31,7 @@ export function waitsCard(groups: WaitGroup[]): HTMLElement {
         h('span', { class: 'next' }, next),
         h('span', { class: 'oldest' }, h('strong', {}, age(oldestSince)), h('small', {}, muted('oldest'))),
       );
-      return h('li', { 'data-key': code }, link);
+      return h('li', { key: code }, link);
     });
   const list = rows.length > 0 ? h('ul', { class: 'waits' }, rows) : empty('Nothing is waiting.');
   return card('Waiting', rows.length > 0 && 'Most urgent first', list);
@@ -39,12 +40,7 @@ export function waitsCard(groups: WaitGroup[]): HTMLElement {
 export const line = (...content: Child[]) => h('p', {}, content);
 export const nextStep = (text: string) => line(h('strong', {}, 'Next: '), text);
 
-/** Why something is where it is. */
-export function callout(tone: Tone, title: string, ...content: Child[]): HTMLElement {
-  return h(
-    'section',
-    { class: `callout ${tone}`, 'aria-label': 'Why', 'data-key': 'why' },
-    h('h2', {}, title),
-    content,
-  );
+/** The box that explains why a job or a message is in its present state. */
+export function callout(tone: Tone, title: string, ...content: Child[]): VNode {
+  return h('section', { class: `callout ${tone}`, 'aria-label': 'Why', key: 'why' }, h('h2', {}, title), content);
 }

@@ -1,5 +1,7 @@
-import { h, on, type Child } from './dom.js';
+import { createRef } from 'preact';
+import { h, type Child } from './dom.js';
 import { age, dateTime } from './format.js';
+import { pastedHex } from './pasted.js';
 import { hrefOf, type Query } from './route.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'plain';
@@ -8,16 +10,19 @@ export const badge = (tone: Tone, text: string) => h('span', { class: `badge ${t
 
 export const muted = (...content: Child[]) => h('span', { class: 'muted' }, content);
 
+/** Puts a second, quieter line under a table's cell. */
+export const below = (text: Child) => h('small', {}, muted(text));
+
 export const empty = (text: string) => h('p', { class: 'empty' }, text);
 
 export const notice = (tone: Tone, ...content: Child[]) => h('p', { class: `notice ${tone}` }, content);
 
-/** Words that someone else wrote, set apart so that they cannot pass for ours. */
+/** Sets apart outside text, such as a revert reason, so that it cannot pass for the console's own words. */
 export const quoted = (text: string) => h('samp', {}, text);
 
 export const ago = (time: string) => h('time', { datetime: time, title: dateTime(time) }, `${age(time)} ago`);
 
-/** A view's first element. Its heading takes the focus after a move between views. */
+/** Every view starts with this heading, whose title takes the focus after a move between views. */
 export function heading(title: Child, summary: Child, ...tools: Child[]) {
   const text = h('div', {}, h('h1', { tabindex: -1 }, title), h('p', { class: 'muted' }, summary));
   return h('div', { class: 'heading' }, text, h('div', { class: 'tools' }, tools));
@@ -25,7 +30,7 @@ export function heading(title: Child, summary: Child, ...tools: Child[]) {
 
 export function card(title: string, aside: Child, ...content: Child[]) {
   const head = h('header', {}, h('h2', {}, title), h('div', { class: 'aside' }, aside));
-  return h('section', { class: 'card', 'aria-label': title, 'data-key': title }, head, content);
+  return h('section', { class: 'card', 'aria-label': title, key: title }, head, content);
 }
 
 export const columns = (...cards: Child[]) => h('div', { class: 'columns' }, cards);
@@ -44,48 +49,75 @@ export function stats(...figures: Stat[]) {
   return h('div', { class: 'stats' }, figures.map(tile));
 }
 
-/** A row whose value is null is left out. */
+/** Lists names with their values, and leaves out each row whose value is null. */
 export function facts(rows: Record<string, Child>) {
   const shown = Object.entries(rows).filter(([, value]) => value !== null);
   return h(
     'dl',
     { class: 'facts' },
-    shown.map(([name, value]) => h('div', { 'data-key': name }, h('dt', {}, name), h('dd', {}, value))),
+    shown.map(([name, value]) => h('div', { key: name, 'data-key': name }, h('dt', {}, name), h('dd', {}, value))),
   );
 }
 
 export function button(label: string, press: () => unknown, kind: 'primary' | 'danger' | 'plain' = 'plain') {
-  return on('click', h('button', { type: 'button', class: kind, 'data-key': label }, label), press);
+  return h('button', { type: 'button', class: kind, key: label, onClick: press }, label);
 }
 
-/** Links of which one is current. Their ids keep the focus on one across the move. */
+/** Makes a form's `onSubmit`, which keeps the browser from sending the form itself. */
+export const submitTo = (handle: () => unknown) => (event: Event) => {
+  event.preventDefault();
+  handle();
+};
+
+/** Shows the last of a form's refusals. Each gets a new element, so that a screen reader announces a repeated one. */
+export const refusal = (reasons: string[]) =>
+  h(
+    'div',
+    { role: 'alert' },
+    reasons.length > 0 && h('p', { class: 'notice bad', key: reasons.length }, reasons.at(-1)),
+  );
+
+/** A row of filter links. Each has an id, so that the one that was followed gets the focus back in the new view. */
 export function chips(name: string, choices: { label: string; href: string; current: boolean }[]) {
   const links = choices.map(({ label, href, current }) =>
     h(
       'a',
-      { id: `${name} ${label}`.toLowerCase().replaceAll(' ', '-'), href, 'aria-current': current && 'true' },
+      { id: `${name} ${label}`.toLowerCase().replaceAll(' ', '-'), href, 'aria-current': current ? 'true' : undefined },
       label,
     ),
   );
   return h('nav', { class: 'chips', 'aria-label': name }, links);
 }
 
-/** Goes to the tab, with the text as `q`. The `/` key focuses it. */
-export function searchBox(tab: string, label: string, placeholder: string, value: string | null = null) {
-  const attributes = { id: 'search', name: 'q', type: 'search', maxlength: 200, autocomplete: 'off' };
-  const input = h('input', { ...attributes, spellcheck: 'false', 'aria-label': label, placeholder, value });
-  const form = h('form', { role: 'search', class: 'search' }, input, h('kbd', { 'aria-hidden': 'true' }, '/'));
-  return on('submit', form, ({ target }) => {
-    // Not `input`: after a refresh, the one on the page is an earlier render's.
-    const typed = target instanceof HTMLFormElement ? target.querySelector('input')?.value : null;
-    location.hash = hrefOf(tab, { q: typed?.trim() });
+/** A search opens the given tab, with what `readQuery` makes of the typed text as `q`. The `/` key focuses the box. */
+export function searchBox(
+  tab: string,
+  label: string,
+  placeholder: string,
+  value: string | null = null,
+  readQuery = pastedHex,
+) {
+  const field = createRef<HTMLInputElement>();
+  const input = h('input', {
+    ref: field,
+    id: 'search',
+    name: 'q',
+    type: 'search',
+    autocomplete: 'off',
+    spellcheck: false,
+    'aria-label': label,
+    placeholder,
+    // With `value`, each refresh would overwrite what the operator is typing.
+    defaultValue: value ?? undefined,
   });
+  const onSubmit = submitTo(() => (location.hash = hrefOf(tab, { q: readQuery(field.current?.value ?? '') })));
+  return h('form', { role: 'search', class: 'search', onSubmit }, input, h('kbd', { 'aria-hidden': 'true' }, '/'));
 }
 
-/** The cursor is in the URL, so Back is the previous page. */
+/** The page's cursor is kept in the URL, so that the browser's Back button leads to the previous page. */
 export function pager(tab: string, query: Query, nextCursor: string | null) {
   const link = (label: string, cursor: string | null) =>
-    h('a', { class: 'button', 'data-key': label, href: hrefOf(tab, { ...query, cursor }) }, label);
+    h('a', { class: 'button', key: label, href: hrefOf(tab, { ...query, cursor }) }, label);
   const links = [query.cursor ? link('Newest', null) : null, nextCursor ? link('Older', nextCursor) : null];
   return links.some(Boolean) && h('nav', { class: 'pager', 'aria-label': 'Pages' }, links);
 }

@@ -1,9 +1,8 @@
-import { ACTED } from '../kit/action.js';
+import { ACTED, closeQuestions, REFRESHED } from '../kit/action.js';
 import { messageOf, statusOf } from '../kit/api.js';
-import { byId, h, on, type Child } from '../kit/dom.js';
+import { byId, draw, h, type Child } from '../kit/dom.js';
 import { dateTime } from '../kit/format.js';
 import type { Lane, Tab } from '../kit/lane.js';
-import { patch } from '../kit/patch.js';
 import { currentRoute, hrefOf } from '../kit/route.js';
 import { badge, heading, notice } from '../kit/widgets.js';
 import { listenForKeys } from './keys.js';
@@ -11,8 +10,8 @@ import { poll } from './poll.js';
 import { Stage } from './stage.js';
 
 const VIEW_MS = 2000;
-/** Slower, because a notice may cost calls to a node. */
-const NOTICES_MS = 10_000;
+/** Notices refresh less often than the view, because one may cost calls to a node. */
+const NOTICES_MS = 4000;
 
 type Ending = 'refused' | 'signed out';
 
@@ -26,17 +25,20 @@ export async function showLive(lanes: Lane[]): Promise<Ending> {
   listenForKeys(tabs, signal);
 
   const ending = await new Promise<Ending>((end) => {
-    on('click', signOut, () => end('signed out'));
+    signOut.addEventListener('click', () => end('signed out'), { signal });
     const refreshView = followView(tabs, () => end('refused'), signal);
     const refreshNotices = followNotices(lanes, signal);
-    addEventListener('hashchange', refreshView, { signal });
-    for (const refresh of [refreshView, refreshNotices]) addEventListener(ACTED, refresh, { signal });
+    for (const leaving of ['popstate', 'pagehide']) addEventListener(leaving, closeQuestions, { signal });
+    for (const change of ['hashchange', ACTED]) {
+      for (const refresh of [refreshView, refreshNotices]) addEventListener(change, refresh, { signal });
+    }
   });
 
   session.abort();
   signOut.hidden = true;
-  document.querySelector('dialog')?.close();
-  for (const id of ['tabs', 'live', 'trouble', 'notices', 'toast']) byId(id).replaceChildren();
+  byId('view').ariaBusy = null;
+  closeQuestions();
+  for (const id of ['tabs', 'live', 'trouble', 'notices', 'toast']) draw(byId(id), null);
   return ending;
 }
 
@@ -47,8 +49,9 @@ function followView(tabs: Tab[], refused: () => void, signal: AbortSignal): () =
   async function read(): Promise<Child> {
     const route = currentRoute();
     const tab = route.tab === '' ? tabs[0] : tabs.find(({ path }) => path === route.tab);
-    const link = (each: Tab) => h('a', { href: hrefOf(each.path), 'aria-current': each === tab && 'page' }, each.title);
-    patch(byId('tabs'), tabs.map(link));
+    const link = (each: Tab) =>
+      h('a', { href: hrefOf(each.path), 'aria-current': each === tab ? 'page' : undefined }, each.title);
+    draw(byId('tabs'), tabs.map(link));
     document.title = tab ? `${tab.title} · xrelay` : 'xrelay console';
     return tab ? tab.render(route) : heading('No such view', 'Its lane may be off. Pick a tab above.');
   }
@@ -56,11 +59,13 @@ function followView(tabs: Tab[], refused: () => void, signal: AbortSignal): () =
   function show(content: Child): void {
     stage.show(content);
     readAt = new Date().toISOString();
-    patch(byId('live'), badge('good', 'Live'));
-    patch(byId('trouble'), null);
+    draw(byId('live'), badge('good', 'Live'));
+    draw(byId('trouble'), null);
+    dispatchEvent(new Event(REFRESHED));
   }
 
   function fail(error: unknown): void {
+    dispatchEvent(new Event(REFRESHED));
     const status = statusOf(error);
     if (status === 401) return refused();
     if (status === 400 || status === 404)
@@ -71,8 +76,8 @@ function followView(tabs: Tab[], refused: () => void, signal: AbortSignal): () =
     }
     const cause = status === null ? messageOf(error) : `The service is failing: ${messageOf(error)}`;
     const stale = readAt && ` What you see is from ${dateTime(readAt)}.`;
-    patch(byId('live'), badge('bad', 'Offline'));
-    patch(byId('trouble'), notice('bad', h('strong', {}, `${cause}.`), stale, ' Trying again…'));
+    draw(byId('live'), badge('bad', 'Offline'));
+    draw(byId('trouble'), notice('bad', h('strong', {}, `${cause}.`), stale, ' Trying again…'));
   }
 
   return poll({ everyMs: VIEW_MS, read, show, fail }, signal);
@@ -81,6 +86,6 @@ function followView(tabs: Tab[], refused: () => void, signal: AbortSignal): () =
 function followNotices(lanes: Lane[], signal: AbortSignal): () => void {
   // The view reports an outage, so a lane that cannot answer is only left out.
   const read = () => Promise.all(lanes.map(async (lane) => lane.notices?.().catch(() => null)));
-  const show = (content: Child) => patch(byId('notices'), content);
+  const show = (content: Child) => draw(byId('notices'), content);
   return poll({ everyMs: NOTICES_MS, read, show, fail: () => show(null) }, signal);
 }

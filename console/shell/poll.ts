@@ -5,7 +5,7 @@ export interface Poll<Value> {
   fail: (error: unknown) => void;
 }
 
-/** Reads until `signal` aborts, but not while the page is hidden. The function returned reads again at once. */
+/** Polls until `signal` aborts, but not while the page is hidden. It returns a function that polls again at once. */
 export function poll<Value>({ everyMs, read, show, fail }: Poll<Value>, signal: AbortSignal): () => void {
   let latest = 0;
   let timer: number | undefined;

@@ -1,6 +1,7 @@
+import { createRef } from 'preact';
 import { messageOf, send, statusOf, token } from '../kit/api.js';
-import { byId, h, on, type Child } from '../kit/dom.js';
-import { notice } from '../kit/widgets.js';
+import { byId, draw, h, type Child } from '../kit/dom.js';
+import { refusal, submitTo } from '../kit/widgets.js';
 
 const WRONG = 'That is not the admin token.';
 
@@ -8,7 +9,7 @@ const code = (text: string) => h('code', {}, text);
 
 function showGate(title: string, ...content: Child[]): void {
   document.title = 'xrelay console';
-  byId('view').replaceChildren(h('section', { class: 'card gate' }, h('h1', {}, title), content));
+  draw(byId('view'), h('section', { class: 'card gate' }, h('h1', {}, title), content));
 }
 
 export function showSetUp(): void {
@@ -19,9 +20,9 @@ export function showSetUp(): void {
   );
 }
 
-/** Resolves to why the token was not accepted, or to null. */
+/** Resolves to the reason why the service refused the token, or to null if it accepted it. */
 async function objectionTo(candidate: string): Promise<string | null> {
-  // A header cannot carry anything else.
+  // An HTTP header can carry only printable ASCII, so no other text can be the token.
   if (!/^[ -~]+$/.test(candidate)) return WRONG;
   return send('GET', 'admin/actions?limit=1', undefined, candidate).then(
     () => null,
@@ -32,26 +33,35 @@ async function objectionTo(candidate: string): Promise<string | null> {
 
 /** Resolves once a token that the service accepts is stored. */
 export function showSignIn(refused: boolean): Promise<void> {
-  const input = h('input', { type: 'password', required: true, autocomplete: 'current-password' });
-  const problem = h('div', { role: 'alert' }, refused && notice('bad', 'The service no longer accepts your token.'));
-  const form = h(
-    'form',
-    {},
-    h('label', {}, 'Admin token', input),
-    problem,
-    h('button', { class: 'primary' }, 'Sign in'),
-  );
-  const help = h('p', {}, 'Enter the value of ', code('ADMIN_TOKEN'), '. It is kept until this tab closes.');
-  showGate('Operator console', help, form);
-  input.focus();
+  const field = createRef<HTMLInputElement>();
+  const objections = refused ? ['The service no longer accepts your token.'] : [];
 
   return new Promise((resolve) => {
-    async function submit(candidate: string): Promise<void> {
+    function show(): void {
+      const input = h('input', { ref: field, type: 'password', required: true, autocomplete: 'current-password' });
+      const controls = [
+        h('label', {}, 'Admin token', input),
+        refusal(objections),
+        h('button', { class: 'primary' }, 'Sign in'),
+      ];
+      const help = h('p', {}, 'Enter the value of ', code('ADMIN_TOKEN'), '. It is kept until this tab closes.');
+      showGate('Operator console', help, h('form', { onSubmit: submitTo(submit) }, controls));
+    }
+
+    async function submit(): Promise<void> {
+      const candidate = field.current?.value.trim() ?? '';
       const objection = await objectionTo(candidate);
       if (objection === null) return resolve(token.set(candidate));
-      problem.replaceChildren(notice('bad', objection));
-      input.select();
+      // A later try may have been accepted meanwhile, and the form must not come back over the view.
+      if (field.current === null) return;
+      objections.push(objection);
+      show();
+      field.current.select();
     }
-    on('submit', form, () => void submit(input.value.trim()));
+
+    // The last sign-in's form may still be there, with its token typed in.
+    draw(byId('view'), null);
+    show();
+    field.current?.focus();
   });
 }

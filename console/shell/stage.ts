@@ -1,12 +1,12 @@
-import { byId, nodesOf, type Child } from '../kit/dom.js';
-import { patch } from '../kit/patch.js';
+import { closeQuestions } from '../kit/action.js';
+import { byId, draw, drawAfresh, type Child } from '../kit/dom.js';
 
-/** The page's `main`: refreshed in place, but replaced when the URL changes. */
+/** Holds the open view, which is refreshed in place, but replaced when the URL changes. */
 export class Stage {
   private readonly view = byId('view');
   private shownHash: string | null = null;
 
-  /** Whether what it shows is for the present URL. */
+  /** Whether the view on the page belongs to the present URL. */
   get isCurrent(): boolean {
     return this.shownHash === location.hash;
   }
@@ -14,16 +14,18 @@ export class Stage {
   show(content: Child): void {
     const focused = document.activeElement;
     if (this.isCurrent) {
-      patch(this.view, content);
+      draw(this.view, content);
     } else {
-      this.view.replaceChildren(...nodesOf(content));
+      // The old view's buttons stay on the page while the new one loads, and one may have opened a question.
+      closeQuestions();
+      drawAfresh(this.view, content);
       this.shownHash = location.hash;
       scrollTo(0, 0);
     }
     if (focused && focused !== document.activeElement) this.refocus(focused);
   }
 
-  /** Otherwise the next Tab would start from the top of the page. */
+  /** Restores a focus that a redraw took away. Otherwise the Tab key would start again from the top of the page. */
   private refocus(lost: Element): void {
     const same = lost.isConnected ? lost : document.getElementById(lost.id);
     const heir = same instanceof HTMLElement ? same : this.view.querySelector('h1');

@@ -1,8 +1,8 @@
-import { byId, on } from '../kit/dom.js';
+import { byId } from '../kit/dom.js';
 
 const KEY = 'xrelay.theme';
 
-/** The system's scheme, until the operator picks the other. */
+/** The console follows the system's colour scheme until the operator picks the other one. */
 export function offerThemes(): void {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const ofSystem = () => (system.matches ? 'dark' : 'light');
@@ -16,7 +16,7 @@ export function offerThemes(): void {
     toggle.ariaLabel = `Switch to the ${other()} theme`;
   }
 
-  on('click', toggle, () => {
+  toggle.addEventListener('click', () => {
     if (other() === ofSystem()) localStorage.removeItem(KEY);
     else localStorage.setItem(KEY, other());
     apply();

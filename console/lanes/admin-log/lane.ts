@@ -12,7 +12,7 @@ async function render({ query }: Route): Promise<Child> {
   const { items, nextCursor } = await read<AdminActionPage>('admin/actions', { cursor });
   const actions = table({
     rows: items,
-    key: ({ at, action, target }) => `${at} ${action} ${target}`,
+    key: ({ at, action, target, detail }) => `${at} ${action} ${target} ${detail}`,
     whenEmpty: 'No operator has acted yet.',
     columns: [
       { title: 'Action', cell: ({ action }) => h('strong', {}, words(action)) },

@@ -1,24 +1,31 @@
+import type { VNode } from 'preact';
 import { read } from '../../kit/api.js';
 import { chart, legend } from '../../kit/chart.js';
 import type { Child } from '../../kit/dom.js';
-import { chainName, onChain } from '../../kit/explorer.js';
 import { count, duration, plural } from '../../kit/format.js';
+import { chainName } from '../../kit/networks.js';
 import { hrefOf } from '../../kit/route.js';
-import type { JobOverview } from '../../kit/types.js';
+import type { JobOverview, Route } from '../../kit/types.js';
 import { waitsCard } from '../../kit/waits.js';
 import { card, columns, heading, stats } from '../../kit/widgets.js';
 import { jobSearch } from './jobs.js';
+import { readRoutes, routesCard, routeWaitsCard } from './routes.js';
 import { waitOf } from './waits.js';
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function summary({ jobs, waiting, activity, webhookBacklog }: JobOverview): HTMLElement {
-  const { pending = 0, polling = 0, attested = 0, submitted = 0, confirmed = 0, failed = 0 } = jobs;
-  const held = sum(waiting.filter(({ code }) => waitOf(code).tone !== 'busy').map((group) => group.jobs));
+function summary({ jobs, waiting, activity, webhookBacklog }: JobOverview): VNode {
+  const { pending, polling, attested, submitted, confirmed, failed } = jobs;
+  const open = pending + polling + attested + submitted;
+  // A job whose transfers wait for different things is in several groups.
+  const held = Math.min(
+    open,
+    sum(waiting.filter(({ code }) => waitOf(code).tone !== 'busy').map((group) => group.jobs)),
+  );
   return stats(
     {
       label: 'Open jobs',
-      value: count(pending + polling + attested + submitted),
+      value: count(open),
       note: held > 0 ? `${count(held)} held up` : 'None held up',
       tone: held > 0 ? 'warn' : 'plain',
     },
@@ -39,7 +46,7 @@ function summary({ jobs, waiting, activity, webhookBacklog }: JobOverview): HTML
   );
 }
 
-function waits({ waiting }: JobOverview): HTMLElement {
+function waits({ waiting }: JobOverview): VNode {
   return waitsCard(
     waiting.map(({ code, jobs, oldestSince }) => ({
       ...waitOf(code),
@@ -51,7 +58,7 @@ function waits({ waiting }: JobOverview): HTMLElement {
   );
 }
 
-function charts({ activity }: JobOverview): HTMLElement {
+function charts({ activity }: JobOverview): VNode {
   const shared = { times: activity.map(({ at }) => at), whenEmpty: 'Nothing confirmed in the last hour' };
   const confirmed = activity.map((minute) => minute.confirmed);
   const slowest = activity.map(({ p95Seconds }) => p95Seconds);
@@ -78,13 +85,21 @@ function charts({ activity }: JobOverview): HTMLElement {
   );
 }
 
+function reach(routes: Route[] | null): string {
+  if (routes === null) return 'CCTP transfers on every route.';
+  const names = new Set(routes.flatMap(({ chains }) => chains.map(({ chainId }) => chainName(chainId))));
+  const chains = names.size > 3 ? plural(names.size, 'chain') : new Intl.ListFormat('en-GB').format(names);
+  return `CCTP to ${chains}, on ${plural(routes.length, 'route')}.`;
+}
+
 export async function overviewView(): Promise<Child> {
-  const overview = await read<JobOverview>('admin/overview');
-  const { chainId, router } = overview;
+  const [overview, routes] = await Promise.all([read<JobOverview>('admin/overview'), readRoutes()]);
   return [
-    heading('Overview', [`CCTP to ${chainName(chainId)}, router `, onChain(chainId, 'address', router)], jobSearch()),
+    heading('Overview', reach(routes), jobSearch()),
     summary(overview),
     waits(overview),
+    overview.waitingByRoute.length > 0 && routeWaitsCard(overview.waitingByRoute),
     charts(overview),
+    routesCard(routes),
   ];
 }

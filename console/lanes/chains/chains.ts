@@ -1,4 +1,5 @@
-import { h, type Child } from '../../kit/dom.js';
+import type { VNode } from 'preact';
+import { type Child, h } from '../../kit/dom.js';
 import { count, duration, plural, words } from '../../kit/format.js';
 import { table } from '../../kit/table.js';
 import type { Chain } from '../../kit/types.js';
@@ -25,10 +26,10 @@ const statusBadge = (chain: Chain) =>
 
 function progress({ history, name }: Chain): Child {
   if (history === null) return muted('–');
-  const { blocksLeft, done, fromBlock, secondsLeft } = history;
+  const { blocksLeft, done, fromBlock, secondsLeft, problem } = history;
   if (blocksLeft === 0) return over('Complete', `from block ${count(fromBlock)}`);
   const bar = h('progress', { value: done, 'aria-label': `History of ${name}` });
-  const time = secondsLeft !== null && `, about ${duration(secondsLeft)}`;
+  const time = problem ? `: ${problem}` : secondsLeft !== null && `, about ${duration(secondsLeft)}`;
   return over([bar, ` ${Math.floor(done * 100)}%`], [`${plural(blocksLeft, 'block')} left`, time]);
 }
 
@@ -38,7 +39,7 @@ const ACTION = {
   cell: (chain: Chain) => (chain.halted === null ? muted('–') : rewindButton(chain)),
 };
 
-export const chainTable = (chains: Chain[]): HTMLElement =>
+export const chainTable = (chains: Chain[]): VNode =>
   table({
     rows: chains,
     key: ({ chainId }) => String(chainId),

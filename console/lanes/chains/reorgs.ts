@@ -1,3 +1,4 @@
+import type { VNode } from 'preact';
 import { hash } from '../../kit/explorer.js';
 import { count, plural } from '../../kit/format.js';
 import { table } from '../../kit/table.js';
@@ -10,7 +11,7 @@ const REASONS: Record<Reorg['reason'], string> = {
   operator_rewind: 'Rewound by an operator',
 };
 
-export function reorgTable(reorgs: Reorg[], chains: Chain[]): HTMLElement {
+export function reorgTable(reorgs: Reorg[], chains: Chain[]): VNode {
   const nameOf = (id: number) => chains.find(({ chainId }) => chainId === id)?.name ?? `chain ${id}`;
   return table({
     rows: reorgs,

@@ -1,3 +1,4 @@
+import { createRef, type VNode } from 'preact';
 import { ask } from '../../kit/action.js';
 import { send } from '../../kit/api.js';
 import { h } from '../../kit/dom.js';
@@ -5,9 +6,16 @@ import { count } from '../../kit/format.js';
 import type { Chain } from '../../kit/types.js';
 import { button } from '../../kit/widgets.js';
 
-export function rewindButton({ chainId, name, finalHeight }: Chain): HTMLElement {
+export function rewindButton({ chainId, name, finalHeight }: Chain): VNode {
   function rewind(): void {
-    const input = h('input', { inputmode: 'numeric', autocomplete: 'off', required: true, pattern: '[0-9]+' });
+    const field = createRef<HTMLInputElement>();
+    const input = h('input', {
+      ref: field,
+      inputmode: 'numeric',
+      autocomplete: 'off',
+      required: true,
+      pattern: '[0-9]+',
+    });
     ask({
       title: `Rewind ${name}?`,
       body: [
@@ -22,7 +30,7 @@ export function rewindButton({ chainId, name, finalHeight }: Chain): HTMLElement
       ],
       confirm: 'Rewind chain',
       danger: true,
-      run: () => send('POST', `admin/chains/${chainId}/rewind`, { toBlock: Number(input.value) }),
+      run: () => send('POST', `admin/chains/${chainId}/rewind`, { toBlock: Number(field.current?.value) }),
       done: `${name} is being rewound.`,
     });
   }

@@ -1,3 +1,4 @@
+import type { VNode } from 'preact';
 import { h } from '../../kit/dom.js';
 import { onChain } from '../../kit/explorer.js';
 import { count, dateTime } from '../../kit/format.js';
@@ -10,8 +11,8 @@ const EVENTS: Record<HyperlaneHistoryEntry['status'], { tone: Tone; done: string
   delivered: { tone: 'good', done: 'Delivered', noun: 'Delivery' },
 };
 
-/** Each event, and after one that was orphaned, its undoing. */
-export function history(entries: HyperlaneHistoryEntry[], chains: Chain[]): HTMLElement {
+/** Lists a message's events. An event that a reorg orphaned is followed by an entry for that reorg. */
+export function history(entries: HyperlaneHistoryEntry[], chains: Chain[]): VNode {
   const items = entries.map(({ status, chainId, blockNumber, txHash, occurredAt, orphanedAt }) => {
     const { tone, done, noun } = EVENTS[status];
     const chain = chains.find((followed) => followed.chainId === chainId)?.name ?? `chain ${chainId}`;

@@ -1,7 +1,7 @@
 import { read } from '../../kit/api.js';
 import type { Child } from '../../kit/dom.js';
 import { bytes, hash } from '../../kit/explorer.js';
-import { count, plural } from '../../kit/format.js';
+import { count, inGasToken, plural } from '../../kit/format.js';
 import type { Chain, ChainPage, HyperlaneMessage } from '../../kit/types.js';
 import { badge, card, columns, facts, heading, notice } from '../../kit/widgets.js';
 import { history } from './history.js';
@@ -18,8 +18,11 @@ const details = ({ origin, destination, nonce, sender, recipient, body, payments
     Nonce: count(nonce),
     Sender: whole(sender),
     Recipient: whole(recipient),
-    Paid: `${count(BigInt(payments.totalPayment))} wei in ${plural(payments.count, 'payment')}`,
-    'Gas bought': count(BigInt(payments.totalGasAmount)),
+    Paid:
+      payments.count === 0
+        ? 'Nothing'
+        : `${inGasToken(payments.totalPayment, 'of the origin’s gas token')}, in ${plural(payments.count, 'payment')}`,
+    'Gas bought': `${count(BigInt(payments.totalGasAmount))} gas`,
     Body: bytes(body),
   });
 

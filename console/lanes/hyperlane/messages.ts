@@ -1,6 +1,7 @@
 import { h, type Child } from '../../kit/dom.js';
 import { hash } from '../../kit/explorer.js';
 import { shorten } from '../../kit/format.js';
+import { pastedHex } from '../../kit/pasted.js';
 import { hrefOf } from '../../kit/route.js';
 import { table } from '../../kit/table.js';
 import { ago, card, heading, muted, pager, searchBox } from '../../kit/widgets.js';
@@ -11,7 +12,7 @@ const hex = (bytea: string): string => `0x${bytea.slice(2)}`;
 
 const link = (id: string) => h('a', { class: 'hash', title: id, href: hrefOf(`hyperlane/${id}`) }, shorten(id));
 
-/** The view wraps domains to signed. */
+/** `message_view` gives domains as signed 32-bit integers, so they are turned back into unsigned ones. */
 const route = (row: Listing): string =>
   `${domainName(row.origin_domain, row.origin_domain_id >>> 0)} → ${domainName(row.destination_domain, row.destination_domain_id >>> 0)}`;
 
@@ -21,14 +22,19 @@ const historyOf = (text: string | null): Child =>
   /^0x[\da-f]{64}$/i.test(text) &&
   h('a', { href: hrefOf(`hyperlane/${text}`) }, 'Look for it among orphaned messages');
 
+const nothingFor = (text: string): string =>
+  /^0x(?:[\da-f]{40}|[\da-f]{64})$/.test(text)
+    ? 'No message matches in the blocks that are indexed so far.'
+    : 'No message matches. Give a whole id, transaction hash or address.';
+
 export async function messagesView(query: URLSearchParams): Promise<Child> {
-  const [q, cursor] = [query.get('q'), query.get('cursor')];
+  const [q, cursor] = [pastedHex(query.get('q') ?? '') || null, query.get('cursor')];
   const { items, nextCursor } = await searchMessages(q, cursor);
   const messages = table({
     rows: items,
     compact: true,
     key: ({ msg_id }) => msg_id,
-    whenEmpty: q ? 'No message matches. Give a whole id, transaction hash or address.' : 'No messages yet.',
+    whenEmpty: q ? nothingFor(q) : 'No messages yet.',
     columns: [
       { title: 'Message', cell: ({ msg_id }) => link(hex(msg_id)) },
       { title: 'Route', cell: route },

@@ -18,7 +18,7 @@ const FIELDS = `id msg_id is_delivered origin_domain origin_domain_id destinatio
 const ADDRESSES = ['sender', 'recipient', 'origin_tx_sender', 'destination_tx_sender'];
 const WORDS = ['msg_id', 'origin_tx_hash', 'destination_tx_hash', 'sender', 'recipient'];
 
-/** One filter for each column, as each has an index in id order, and an `_or` of them has none. */
+/** Each column is searched apart, because each has an index in id order, and an `_or` of them has none. */
 function filtersFor(text: string | null): object[] {
   if (text === null) return [{}];
   // An address that is padded to 32 bytes is stored as 20.
@@ -37,7 +37,7 @@ async function select(where: object): Promise<Listing[]> {
   return data.message_view;
 }
 
-/** Newest first. The cursor is the last row's id. */
+/** Finds a page of messages, newest first. The cursor is the id of the previous page's last row. */
 export async function searchMessages(text: string | null, cursor: string | null) {
   const older = cursor !== null && /^\d{1,16}$/.test(cursor) && { id: { _lt: cursor } };
   const found = await Promise.all(filtersFor(text).map((filter) => select({ ...filter, ...older })));

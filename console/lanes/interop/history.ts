@@ -1,3 +1,4 @@
+import type { VNode } from 'preact';
 import { h } from '../../kit/dom.js';
 import { hash, onChain } from '../../kit/explorer.js';
 import { count, dateTime, words } from '../../kit/format.js';
@@ -14,7 +15,7 @@ const RESULT_TONES: Record<InteropAttempt['result'], Tone> = {
   dropped: 'plain',
 };
 
-export function attemptTable({ attempts }: InteropMessageDetail): HTMLElement {
+export function attemptTable({ attempts }: InteropMessageDetail): VNode {
   return table({
     rows: attempts,
     key: ({ kind, number }) => `${kind} ${number}`,
@@ -30,7 +31,7 @@ export function attemptTable({ attempts }: InteropMessageDetail): HTMLElement {
   });
 }
 
-export function emissionList({ source, emissions }: InteropMessageDetail): HTMLElement {
+export function emissionList({ source, emissions }: InteropMessageDetail): VNode {
   if (emissions.length === 0) return empty('None is on the chain.');
   const items = emissions.map(({ txHash, blockNumber, at }, index) =>
     h(

@@ -14,7 +14,10 @@ function note({ waitingFor, error, refund, relay }: InteropMessage): Child {
   if (waitingFor) {
     const { tone, title } = WAITS[waitingFor.code];
     const isTrouble = tone === 'bad' || tone === 'warn';
-    return [h('span', { class: isTrouble && `toned ${tone}` }, title), muted(` for ${age(waitingFor.since)}`)];
+    return [
+      h('span', { class: isTrouble ? `toned ${tone}` : undefined }, title),
+      muted(` for ${age(waitingFor.since)}`),
+    ];
   }
   if (error !== null) return quoted(error);
   if (refund) return refundBadge(refund);

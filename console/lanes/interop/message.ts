@@ -1,5 +1,6 @@
-import { read } from '../../kit/api.js';
-import { h, type Child } from '../../kit/dom.js';
+import type { VNode } from 'preact';
+import { ApiError, read } from '../../kit/api.js';
+import { type Child, h } from '../../kit/dom.js';
 import { bytes, hash, onChain } from '../../kit/explorer.js';
 import { dateTime, eth, shorten } from '../../kit/format.js';
 import { hrefOf } from '../../kit/route.js';
@@ -7,11 +8,12 @@ import type { InteropMessageDetail } from '../../kit/types.js';
 import { card, columns, facts, heading, muted } from '../../kit/widgets.js';
 import { messageButtons } from './actions.js';
 import { attemptTable, emissionList } from './history.js';
-import { messageLink, readChainNames, refundBadge, statusBadge, tankHref, type ChainNames } from './labels.js';
+import { type ChainNames, messageLink, readChainNames, refundBadge, statusBadge, tankHref } from './labels.js';
 import { messageTable, readMessages } from './listing.js';
+import { nullIfNotFound, readRelays, relayView } from './relays.js';
 import { why } from './why.js';
 
-function details(message: InteropMessageDetail, nameOf: ChainNames): HTMLElement {
+function details(message: InteropMessageDetail, nameOf: ChainNames): VNode {
   const { source, destination, sender, target, parentMessageHash: parent } = message;
   const filter = (query: Record<string, string | number>, content: Child) =>
     h('a', { href: hrefOf('interop', query) }, content);
@@ -44,9 +46,14 @@ function payment({ destination, relay, refund, authorizations }: InteropMessageD
 
 export async function messageView(text: string): Promise<Child> {
   const [message, nameOf] = await Promise.all([
-    read<InteropMessageDetail>(`interop/messages/${encodeURIComponent(text)}`),
+    read<InteropMessageDetail>(`interop/messages/${encodeURIComponent(text)}`).catch(nullIfNotFound),
     readChainNames(),
   ]);
+  if (!message?.sendIndexed) {
+    const relay = (await readRelays(text)).find(({ messageHash }) => messageHash === text.toLowerCase());
+    if (!relay) throw new ApiError(404, 'Message not found');
+    return relayView(relay, nameOf);
+  }
   const { messageHash, status, rootMessageHash: root } = message;
   const { items, nextCursor } = await readMessages({ root });
   const family = items.toSorted((a, b) => a.depth - b.depth || a.sentAt.localeCompare(b.sentAt));

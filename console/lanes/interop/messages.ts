@@ -1,15 +1,16 @@
+import type { VNode } from 'preact';
 import { read } from '../../kit/api.js';
 import { h, type Child } from '../../kit/dom.js';
 import { count, plural, shorten, words } from '../../kit/format.js';
 import { hrefOf, type Query } from '../../kit/route.js';
-import type { InteropOverview } from '../../kit/types.js';
+import type { InteropFailedDeliveryPage, InteropOverview } from '../../kit/types.js';
 import { waitsCard } from '../../kit/waits.js';
 import { card, chips, heading, notice, pager } from '../../kit/widgets.js';
 import { messageSearch, readChainNames, STATUS_TONES } from './labels.js';
 import { messageTable, readMessages } from './listing.js';
 import { WAITS } from './waits.js';
 
-/** Filters that come from a link, and stay while the chips change. */
+/** These filters come from a link, and stay in force when the operator picks another status. */
 const SCOPES = {
   waitingFor: 'waiting for',
   source: 'from chain',
@@ -20,7 +21,7 @@ const SCOPES = {
   txHash: 'sent in',
 };
 
-function stateChips(scope: Query, { status, refund }: Query): HTMLElement {
+function stateChips(scope: Query, { status, refund }: Query): VNode {
   const chip = (label: string, state: Query) => ({
     label,
     href: hrefOf('interop', { ...scope, ...state }),
@@ -45,9 +46,10 @@ export async function messagesView(query: URLSearchParams): Promise<Child> {
   const pick = (...names: string[]): Query => Object.fromEntries(names.map((name) => [name, query.get(name)]));
   const scope = pick(...Object.keys(SCOPES));
   const page = { ...scope, ...pick('status', 'refund', 'cursor') };
-  const [{ items, nextCursor }, { relays, refunds, waits }, nameOf] = await Promise.all([
+  const [{ items, nextCursor }, { relays, refunds, waits }, failures, nameOf] = await Promise.all([
     readMessages(page),
     read<InteropOverview>('admin/interop/overview'),
+    read<InteropFailedDeliveryPage>('admin/interop/webhooks/failures', { limit: 1 }),
     readChainNames(),
   ]);
   const groups = waits.map(({ code, messages, oldestSince }) => ({
@@ -59,6 +61,12 @@ export async function messagesView(query: URLSearchParams): Promise<Child> {
   }));
   return [
     heading('Interop', `${count(relays)} to relay, and ${plural(refunds, 'refund')} to claim.`, messageSearch()),
+    failures.items.length > 0 &&
+      notice(
+        'warn',
+        'The webhook has not taken some events. ',
+        h('a', { href: hrefOf('interop/webhooks') }, 'See failed deliveries'),
+      ),
     waitsCard(groups),
     scopeNotice(scope),
     card('Messages', stateChips(scope, page), messageTable(items, nameOf), pager('interop', page, nextCursor)),

@@ -1,15 +1,17 @@
-import { read, statusOf } from '../../kit/api.js';
-import { h, type Child } from '../../kit/dom.js';
+import { read } from '../../kit/api.js';
+import { type Child, h } from '../../kit/dom.js';
+import { pastedHex } from '../../kit/pasted.js';
 import { hrefOf, type Query } from '../../kit/route.js';
-import type { InteropMessage } from '../../kit/types.js';
+import type { InteropMessage, InteropMessageDetail } from '../../kit/types.js';
 import { card, empty, heading, notice } from '../../kit/widgets.js';
 import { messageSearch, namesOf, readChains, tankHref } from './labels.js';
 import { messageTable, readMessages } from './listing.js';
+import { nullIfNotFound, readRelays, relayTable } from './relays.js';
 
 interface Matches {
   title: string;
   items: InteropMessage[];
-  /** The whole list, if there is more. */
+  /** A link to the whole list, or null if every match is shown. */
   more: string | null;
 }
 
@@ -19,36 +21,47 @@ async function byFilter(title: string, filter: Query): Promise<Matches> {
 }
 
 async function byHash(hash: string): Promise<Matches> {
-  const found = await read<InteropMessage>(`interop/messages/${hash}`).catch((error: unknown) => {
-    if (statusOf(error) !== 404) throw error;
-    return null;
-  });
-  return { title: 'With this hash', items: found ? [found] : [], more: null };
+  const found = await read<InteropMessageDetail>(`interop/messages/${hash}`).catch(nullIfNotFound);
+  return { title: 'With this hash', items: found?.sendIndexed ? [found] : [], more: null };
 }
 
+const isHash = (text: string): boolean => /^0x[\da-f]{64}$/.test(text);
 const isAddress = (text: string): boolean => /^0x[\da-f]{40}$/.test(text);
 
-/** The route's filters must all hold, so each meaning of the text is asked for apart. */
+/** `/interop/messages` joins its filters with AND, so each possible meaning of the text needs its own request. */
 function searchesFor(text: string): Promise<Matches>[] {
   if (isAddress(text))
     return [byFilter('From this sender', { sender: text }), byFilter('To this target', { target: text })];
-  return /^0x[\da-f]{64}$/.test(text) ? [byHash(text), byFilter('Sent in this transaction', { txHash: text })] : [];
+  return isHash(text) ? [byHash(text), byFilter('Sent in this transaction', { txHash: text })] : [];
 }
 
 export async function searchView(typed: string): Promise<Child> {
-  const text = typed.toLowerCase();
-  const [chains, ...results] = await Promise.all([readChains(), ...searchesFor(text)]);
+  const text = pastedHex(typed);
+  const [chains, relays, ...results] = await Promise.all([
+    readChains(),
+    isHash(text) ? readRelays(text) : [],
+    ...searchesFor(text),
+  ]);
   const cards = results
     .filter(({ items }) => items.length > 0)
     .map(({ title, items, more }) =>
       card(title, more && h('a', { href: more }, 'See all'), messageTable(items, namesOf(chains))),
     );
+  // A message that was found by its own hash is already listed.
+  const others = relays.filter(({ message }) => message?.messageHash !== text);
+  if (others.length > 0) cards.push(card('Relays', null, relayTable(others, namesOf(chains))));
   const tanks = chains
     .filter(({ lanes }) => lanes.includes('interop'))
     .map(({ chainId, name }, at) => [at > 0 && ', ', h('a', { href: tankHref(chainId, text) }, name)]);
   return [
     heading('Interop', 'What matches, last indexed first.', messageSearch(typed)),
     isAddress(text) && notice('plain', 'Look for its gas tank account on ', tanks, '.'),
-    cards.length > 0 ? cards : card('Matches', null, empty('No message matches. Give a whole hash or address.')),
+    cards.length > 0
+      ? cards
+      : card(
+          'Matches',
+          null,
+          empty(isHash(text) || isAddress(text) ? 'No indexed message matches.' : 'Give a whole hash or address.'),
+        ),
   ];
 }

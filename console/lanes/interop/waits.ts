@@ -44,6 +44,12 @@ export const WAITS: Record<InteropWaitCode, WaitMeaning> = {
     cause: 'The wallets on that chain are out of ETH.',
     next: 'Fund the Drippie, or an address under Wallets.',
   },
+  budget: {
+    tone: 'warn',
+    title: 'The daily budget is spent',
+    cause: "The last 24 hours have used the destination's interop.dailyBudget.",
+    next: 'Raise the budget, or wait for earlier spending to leave the window.',
+  },
   fee_cap: {
     tone: 'warn',
     title: 'Gas is over the cap',
@@ -61,5 +67,11 @@ export const WAITS: Record<InteropWaitCode, WaitMeaning> = {
     title: 'The signer is failing',
     cause: 'No wallet of the pool can sign.',
     next: 'Look for “Cannot sign for” in the log.',
+  },
+  refused: {
+    tone: 'bad',
+    title: 'Refused by the node',
+    cause: 'The node will not take its transaction. If it takes others, the message fails.',
+    next: 'Ask the node’s provider about its words, or add an endpoint of another.',
   },
 };

@@ -1,8 +1,8 @@
-import { chainName } from '../../kit/explorer.js';
+import { chainName } from '../../kit/networks.js';
 import type { SenderStatus } from '../../kit/types.js';
 
 export const hasSeveralChains = ({ chainIds }: SenderStatus): boolean => chainIds.length > 1;
 
-/** ` on chain 10`, or nothing where there is only one. */
+/** Names the sender's chain, as in ` on Base`, but only if the service sends on several. */
 export const where = (sender: SenderStatus): string =>
   hasSeveralChains(sender) ? ` on ${chainName(sender.chainId)}` : '';

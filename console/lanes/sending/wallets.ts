@@ -1,39 +1,54 @@
+import type { VNode } from 'preact';
 import { h, type Child } from '../../kit/dom.js';
-import { chainName, onChain } from '../../kit/explorer.js';
-import { age, count, eth, plural, words } from '../../kit/format.js';
+import { onChain } from '../../kit/explorer.js';
+import { age, count, inGasToken, plural, words } from '../../kit/format.js';
+import { chainName } from '../../kit/networks.js';
 import { hrefOf } from '../../kit/route.js';
 import { table } from '../../kit/table.js';
 import type { SenderStatus, Wallet } from '../../kit/types.js';
 import { badge, card, chips, heading, muted, stats } from '../../kit/widgets.js';
 import { drainButton, feeCapButton, pauseButtons } from './actions.js';
-import { isLow, isOverCap } from './notices.js';
+import { isEmpty, isLow, stoppedPools } from './notices.js';
 import { hasSeveralChains } from './scope.js';
 
 const inGwei = (text: string): string =>
   `${Number(text).toLocaleString('en-US', { maximumSignificantDigits: 4 })} gwei`;
 
-function stateOf(wallet: Wallet, { paused }: SenderStatus): HTMLElement {
+function stateOf(wallet: Wallet, { paused, gasToken, overFeeCap }: SenderStatus): VNode {
   if (wallet.pool === null) return badge('bad', 'Key is gone');
   if (wallet.stuck > 0) return badge('bad', 'Stuck');
   if (wallet.draining) return badge('plain', wallet.inFlight > 0 ? 'Draining' : 'Drained');
   if (wallet.balanceWei === null) return badge('plain', 'Unknown');
-  if (isLow(wallet)) return badge('warn', 'Low on ETH');
+  if (isEmpty(wallet)) return badge('bad', `Out of ${gasToken}`);
+  if (isLow(wallet)) return badge('warn', `Low on ${gasToken}`);
   if (wallet.inFlight > 0) return badge('busy', 'Sending');
-  return paused ? badge('warn', 'Paused') : badge('good', 'Ready');
+  if (paused) return badge('warn', 'Paused');
+  return overFeeCap ? badge('warn', 'Gas over the cap') : badge('good', 'Ready');
 }
 
-function summary(sender: SenderStatus): HTMLElement {
+/** Only the base fee must fit under the cap. The tip is lowered to make the rest fit. */
+function gasNote({ gasPriceGwei, maxFeePerGasGwei, overFeeCap }: SenderStatus): string {
+  if (overFeeCap) return 'Over the cap';
+  return Number(gasPriceGwei) > Number(maxFeePerGasGwei) ? 'The tip is lowered to fit the cap' : 'Base fee and tip';
+}
+
+function summary(sender: SenderStatus): VNode {
   const { wallets, gasPriceGwei, maxFeePerGasGwei, configuredMaxFeePerGasGwei } = sender;
   const total = (figure: (wallet: Wallet) => number) => wallets.reduce((sum, wallet) => sum + figure(wallet), 0);
   const balance = wallets.reduce((sum, { balanceWei }) => sum + BigInt(balanceWei ?? 0), 0n);
   const known = wallets.every(({ balanceWei }) => balanceWei !== null);
   const stuck = total((wallet) => wallet.stuck);
   const relays = total(({ draining, relaysRemaining }) => (draining ? 0 : (relaysRemaining ?? 0)));
+  const stopped = stoppedPools(sender);
+  const reach = wallets.every(({ draining }) => draining)
+    ? 'Every wallet is drained'
+    : `About ${plural(relays, 'relay')}`;
   return stats(
     {
       label: 'Balance',
-      value: known ? eth(String(balance), 3) : 'Unknown',
-      note: known ? `About ${plural(relays, 'relay')}` : 'The node does not answer',
+      value: known ? inGasToken(String(balance), sender.gasToken, 3) : 'Unknown',
+      note: known ? reach : 'The node does not answer',
+      tone: stopped.length > 0 ? 'bad' : 'plain',
     },
     {
       label: 'In flight',
@@ -44,21 +59,18 @@ function summary(sender: SenderStatus): HTMLElement {
     {
       label: 'Gas price',
       value: gasPriceGwei === null ? 'Unknown' : inGwei(gasPriceGwei),
-      note: isOverCap(sender) ? 'Over the cap' : 'Base fee and tip',
-      tone: isOverCap(sender) ? 'warn' : 'plain',
+      note: gasNote(sender),
+      tone: sender.overFeeCap ? 'warn' : 'plain',
     },
     {
       label: 'Fee cap',
       value: `${maxFeePerGasGwei} gwei`,
-      note:
-        maxFeePerGasGwei === configuredMaxFeePerGasGwei
-          ? 'As configured'
-          : `Configured: ${configuredMaxFeePerGasGwei} gwei`,
+      note: sender.feeCapOverridden ? `Overrides the configured ${configuredMaxFeePerGasGwei} gwei` : 'As configured',
     },
   );
 }
 
-function chainChips({ chainId: shown, chainIds }: SenderStatus): HTMLElement {
+function chainChips({ chainId: shown, chainIds }: SenderStatus): VNode {
   const chip = (chainId: number) => ({
     label: words(chainName(chainId)),
     href: hrefOf('wallets', { chainId }),
@@ -80,7 +92,7 @@ export function walletsView(sender: SenderStatus): Child {
       {
         title: 'Balance',
         end: true,
-        cell: ({ balanceWei }) => (balanceWei === null ? muted('–') : eth(balanceWei, 4)),
+        cell: ({ balanceWei }) => (balanceWei === null ? muted('–') : inGasToken(balanceWei, sender.gasToken, 4)),
       },
       { title: 'Relays left', end: true, cell: ({ relaysRemaining }) => known(relaysRemaining) },
       { title: 'Nonce', end: true, cell: ({ nonce }) => known(nonce) },
