@@ -3,15 +3,15 @@ import { BaseSequencer } from 'vitest/node';
 
 /** Minutes of work on parts that seldom change. `npm run test:long` runs these, and `npm test` the rest. */
 const LONG = [
-  'test/cli/{doctor,report,status}.test.ts',
-  'test/console/{access,chains,interop,jobs,wallets}.test.ts',
+  'test/cli/{doctor,interop-drips,report,selftest,status}.test.ts',
+  'test/console/{access,chains,interop,jobs,routes,wallets}.test.ts',
+  'test/compat/last-release.test.ts',
   'test/deploy/prometheus.test.ts',
   'test/e2e/{hyperlane,interop}/demo.test.ts',
   'test/e2e/operations/telemetry.test.ts',
   'test/e2e/{sqlite-import,start-and-stop}.test.ts',
   'test/layers.test.ts',
   'test/postgres/private-cluster.test.ts',
-  'test/scripts/interop-drips.test.ts',
   'test/sdk/{backend,front-end,package}.test.ts',
 ];
 const isLong = process.env.XRELAY_TESTS === 'long';

@@ -45,9 +45,10 @@ it('fails on each import that crosses a boundary, and names its rule', async () 
     ['interfaces/sideways.ts', `import '../infrastructure/http-client.js';`, 'adapters-point-inward'],
     ['modules/orm.ts', `import 'typeorm';`, 'typeorm-stays-in-postgres'],
     ['domain/sending/probe.ts', `import '../cctp/message.js';`, 'engines-know-no-lane'],
-    ['application/chain/probe.ts', `import '../cctp/iris.js';`, 'engines-know-no-lane'],
+    ['application/chain/probe.ts', `import '../cctp/ports.js';`, 'engines-know-no-lane'],
     ['domain/hyperlane/probe.ts', `import '../cctp/message.js';`, 'lanes-apart'],
-    ['modules/interop/probe.ts', `import '../cctp/pool.js';`, 'lanes-apart'],
+    ['modules/interop/probe.ts', `import '../cctp/context.js';`, 'lanes-apart'],
+    ['modules/shortcut.ts', `import './cctp/context.js';`, 'lanes-plug-in'],
     ['domain/egg.ts', `import './hen.js';`, 'no-cycles'],
   ];
   const { failed, report } = await cruise([...breaches, ['domain/hen.ts', `import './egg.js';`]]);

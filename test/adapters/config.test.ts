@@ -2,10 +2,10 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { CONTRACTS, ROUTERS, sandboxKey } from '../../sandbox/addresses.js';
-import { loadConfig } from '../../src/infrastructure/config/config.js';
 import { ConfigError } from '../../src/infrastructure/config/config-error.js';
+import { loadConfig } from '../../src/infrastructure/config/config.js';
 import { readEnvironment } from '../../src/infrastructure/config/environment.js';
-import { redactor } from '../../src/infrastructure/telemetry/redact.js';
+import { redactor } from '../../src/infrastructure/telemetry/logger.js';
 import { tempFolder } from '../support/database.js';
 
 const [KEY, SECOND_KEY] = ['a', 'b'].map((name) => sandboxKey(name).privateKey);
@@ -45,7 +45,8 @@ describe('loadConfig', () => {
     });
     expect(load().cctp).toMatchObject({
       iris: { url: 'https://iris-api.circle.com', timeoutMs: 10_000 },
-      wallets: { keys: { privateKeys: [KEY] }, dailyBudget: null },
+      keys: { privateKeys: [KEY] },
+      destinations: [{ dailyBudget: null, tokenMessenger: '0x28b5a0e9c621a5badaa536219b3a228c8168cf5d' }],
       ethereum: {
         rpc: { chainId: 1, urls: [RPC], timeoutMs: 10_000 },
         finality: 'finalized',
@@ -58,11 +59,7 @@ describe('loadConfig', () => {
         },
       },
       settings: {
-        deployment: {
-          chainId: 1,
-          router: ROUTERS.forwarded.toLowerCase(),
-          tokenMessenger: '0x28b5a0e9c621a5badaa536219b3a228c8168cf5d',
-        },
+        serving: { home: { chainId: 1, contract: ROUTERS.forwarded.toLowerCase() }, routesVersion: '' },
         polling: {
           intervalMs: 2000,
           timeoutMs: 1_800_000,
@@ -85,21 +82,21 @@ describe('loadConfig', () => {
   it("takes Sepolia's chain, Iris and messenger on testnet, unless they are given", () => {
     expect(load({ IS_TESTNET: 'true' }).cctp).toMatchObject({
       iris: { url: 'https://iris-api-sandbox.circle.com' },
-      settings: { deployment: { chainId: 11_155_111, tokenMessenger: '0x8fe6b999dc680ccfdd5bf7eb0974218be2542daa' } },
+      destinations: [{ chainId: 11_155_111, tokenMessenger: '0x8fe6b999dc680ccfdd5bf7eb0974218be2542daa' }],
     });
     const given = { CHAIN_ID: '5', IRIS_API_URL: 'http://iris.example', TOKEN_MESSENGER_ADDRESS: CONTRACTS.usdc };
     expect(load({ IS_TESTNET: 'true', ...given }).cctp).toMatchObject({
       iris: { url: 'http://iris.example' },
       ethereum: { rpc: { chainId: 5 } },
-      settings: { deployment: { chainId: 5, tokenMessenger: CONTRACTS.usdc.toLowerCase() } },
+      destinations: [{ chainId: 5, tokenMessenger: CONTRACTS.usdc.toLowerCase() }],
     });
   });
 
   it.each([
-    ['RELAYER_PRIVATE_KEY', `${KEY.slice(2)}, ${SECOND_KEY},`, 'cctp.wallets.keys.privateKeys', [KEY, SECOND_KEY]],
+    ['RELAYER_PRIVATE_KEY', `${KEY.slice(2)}, ${SECOND_KEY},`, 'cctp.keys.privateKeys', [KEY, SECOND_KEY]],
     ['ETHEREUM_RPC_URL', `${RPC},http://b.example`, 'cctp.ethereum.rpc.urls', [RPC, 'http://b.example']],
     ['MAX_FEE_PER_GAS_GWEI', '0.5', 'cctp.ethereum.sending.maxFeePerGas', 500_000_000n],
-    ['DAILY_GAS_BUDGET_ETH', '1.25', 'cctp.wallets.dailyBudget', 1_250_000_000_000_000_000n],
+    ['DAILY_GAS_BUDGET_ETH', '1.25', 'cctp.destinations.0.dailyBudget', 1_250_000_000_000_000_000n],
     ['MIN_AMOUNT', '9007199254740993', 'cctp.settings.relaying.minAmount', 9_007_199_254_740_993n],
     ['FALLBACK_HOLD_MS', '0', 'cctp.settings.relaying.fallbackHoldMs', 0],
     ['API_RATE_LIMIT_PER_SECOND', '0', 'api.requestsPerSecond', 0],
@@ -161,10 +158,10 @@ describe('loadConfig', () => {
 
 describe('secrets', () => {
   it.each([
-    ['RELAYER_PRIVATE_KEY', `${KEY}\r\n${SECOND_KEY}\n`, 'cctp.wallets.keys.privateKeys', [KEY, SECOND_KEY]],
+    ['RELAYER_PRIVATE_KEY', `${KEY}\r\n${SECOND_KEY}\n`, 'cctp.keys.privateKeys', [KEY, SECOND_KEY]],
     ['ETHEREUM_RPC_URL', `${RPC}\n`, 'cctp.ethereum.rpc.urls', [RPC]],
     ['DATABASE_URL', `${DATABASE}\n`, 'database.url', DATABASE],
-    ['RELAYER_KEYSTORE_PASSWORD', 'two words\n', 'cctp.wallets.keys.keystores.password', 'two words'],
+    ['RELAYER_KEYSTORE_PASSWORD', 'two words\n', 'cctp.keys.keystores.password', 'two words'],
   ])('%s can come from a file', async (name, content, path, value) => {
     expect(load({ [name]: '', [`${name}_FILE`]: await fileWith(content) })).toHaveProperty(path, value);
   });
@@ -189,6 +186,27 @@ describe('secrets', () => {
     const problems = problemsOf(changes);
     expect(problems).toHaveLength(1);
     expect(problems[0]).not.toMatch(new RegExp(`${KEY.slice(2, 12)}|rpc-key|db-password`));
+  });
+
+  it.each([
+    'postgresql://xrelay:db-password-1@/xrelay?host=/cloudsql/project:region:instance',
+    'postgres://xrelay:db%2Dpassword-1@%2Fvar%2Frun%2Fpostgresql/xrelay',
+    'postgres://db.example/my db?user=xrelay&password=db-password-1',
+    'postgres://xrelay:db-password-1@[::1]:5432/xrelay?sslmode=verify-ca&uselibpqcompat=true&sslrootcert=ca.pem',
+    'socket:/var/run/postgresql?db=xrelay&password=db-password-1',
+  ])('takes %s as the driver does, and hides its password', (url) => {
+    const { database, secrets } = load({ DATABASE_URL: url });
+    expect(database.url).toBe(url);
+    expect(redactor(secrets)('db-password-1')).toBe('[redacted]');
+  });
+
+  it("hides a proxy's password, also when its URL is malformed", () => {
+    const { proxies, secrets } = load({ https_proxy: 'me:proxy-password@proxy.example:3128', HTTPS_PROXY: 'other' });
+    expect(proxies.httpsProxy).toBe('http://me:proxy-password@proxy.example:3128');
+    expect(redactor(secrets)('proxy-password')).toBe('[redacted]');
+    expect(problemsOf({ HTTPS_PROXY: 'http://me:proxy/password@proxy.example' })).toEqual([
+      'HTTPS_PROXY: expected a URL such as http://proxy:3128, with signs in its password percent-encoded',
+    ]);
   });
 
   it('tells the redactor of every one', () => {

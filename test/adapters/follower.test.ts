@@ -67,7 +67,7 @@ test('a wide range of busy history is handed over in parts, before all its logs 
   // A block has one transaction, with the block's own hash. Two blocks' logs are too many for one reply.
   const methods = {
     eth_getLogs({ fromBlock, toBlock }) {
-      if (fromBlock !== toBlock) return new RpcRefusal('too many', { message: 'too many' });
+      if (fromBlock !== toBlock) return new RpcRefusal('eth_getLogs', 'too many', { message: 'too many' });
       searchedTo = Number(toBlock);
       return Array(7000).fill(logOf(toBlock));
     },
@@ -79,6 +79,7 @@ test('a wide range of busy history is handed over in parts, before all its logs 
       transactions: [hashOf(number)],
     }),
     eth_getTransactionReceipt: (hash) => ({ ...logOf(hash), transactionIndex: '0x0', logs: [logOf(hash)] }),
+    eth_getBlockReceipts: (number) => [methods.eth_getTransactionReceipt(hashOf(number))],
     eth_getTransactionByHash: (hash) => ({ hash, from: address }),
   };
   const node = { batch: async (calls) => calls.map(({ method, params }) => methods[method](...params)) };

@@ -4,7 +4,7 @@ import { DEPLOYMENT, T0, word } from '../domain/cctp/builders.js';
 import { createDatabase, openDatabase, sql } from '../support/database.js';
 
 const create = (jobs, hash, sourceDomain = 6) =>
-  jobs.create({ sourceDomain, txHash: word(hash) }, DEPLOYMENT, T0 + hash, `trace ${hash}`);
+  jobs.create({ sourceDomain, txHash: word(hash) }, DEPLOYMENT, T0 + hash, { traceparent: `trace ${hash}` });
 
 async function open() {
   const url = await createDatabase();

@@ -4,7 +4,7 @@ import { PgJobIndex } from '../../src/infrastructure/postgres/cctp/pg-job-index.
 import { PgJobStore } from '../../src/infrastructure/postgres/cctp/pg-job-store.js';
 import { PgTransferStore } from '../../src/infrastructure/postgres/cctp/pg-transfer-store.js';
 import { jobParties } from '../../src/infrastructure/postgres/migrations/10-job-parties.js';
-import { aTransfer, DEPLOYMENT, T0, word } from '../domain/cctp/builders.js';
+import { aTransfer, DEPLOYMENT, SERVING, T0, word } from '../domain/cctp/builders.js';
 import { openDatabase } from '../support/database.js';
 
 const [ALICE, BOB] = ['0x' + 'a'.repeat(40), '0x' + 'b'.repeat(40)];
@@ -14,15 +14,15 @@ async function store(...jobs) {
   const { manager } = await openDatabase();
   let nonce = 0;
   for (const [at, burns] of jobs.entries()) {
-    await new PgJobStore(manager).create({ sourceDomain: 6, txHash: word(at + 1) }, DEPLOYMENT, T0, null);
+    await new PgJobStore(manager).create({ sourceDomain: 6, txHash: word(at + 1) }, DEPLOYMENT, T0);
     const transfers = burns.map((burn) => aTransfer({ message: burnMessage(burn) }, ++nonce));
     await new PgTransferStore(manager).add(transfers.map((transfer) => ({ jobId: String(at + 1), transfer })));
   }
   await manager.query(`UPDATE cctp_job SET status = 'failed' WHERE id % 2 = 0`);
 
   async function pages(address, filter = {}) {
-    const clues = { burnTxHash: null, word: word(address), transferIds: [] };
-    const { items, nextCursor } = await new PgJobIndex(manager).search(DEPLOYMENT, { clues, limit: 2, ...filter }, T0);
+    const clues = { burnTxHashes: [], word: word(address), transferIds: [] };
+    const { items, nextCursor } = await new PgJobIndex(manager, SERVING).search({ clues, limit: 2, ...filter }, T0);
     const rest = nextCursor ? await pages(address, { ...filter, cursor: nextCursor }) : [];
     return [items.map(({ id }) => Number(id)), ...rest];
   }

@@ -1,18 +1,28 @@
 import pg from 'pg';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { pgCctpStores } from '../../src/infrastructure/postgres/cctp/pg-cctp-stores.js';
+import { NO_SUBSCRIBERS } from '../../src/infrastructure/postgres/cctp/pg-event-store.js';
+import { pgTransferQueue } from '../../src/infrastructure/postgres/cctp/pg-transfer-store.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
-import { ENTITIES } from '../../src/infrastructure/postgres/entities.js';
 import { MIGRATIONS } from '../../src/infrastructure/postgres/migrations/index.js';
 import { PgLeases } from '../../src/infrastructure/postgres/pg-leases.js';
 import { PgWakeups } from '../../src/infrastructure/postgres/pg-wakeups.js';
+import { ENTITIES } from '../../src/modules/lanes.js';
+import { DEPLOYMENT, SERVING } from '../domain/cctp/builders.js';
+import { PGBOUNCER, throughPgBouncer } from '../e2e/sending/pgbouncer.js';
 import { createDatabase, openDatabase, silentLog, sql } from '../support/database.js';
 import { cctpStoresContract } from './contracts/cctp-stores.js';
 import { leasesContract } from './contracts/leases.js';
 import { wakeupsContract } from './contracts/wakeups.js';
 
 describe('the CCTP stores on PostgreSQL', () => {
-  cctpStoresContract(async () => pgCctpStores(await openDatabase()));
+  cctpStoresContract(async () => {
+    const database = await openDatabase();
+    return {
+      ...pgCctpStores(database, undefined, NO_SUBSCRIBERS, SERVING),
+      queue: pgTransferQueue(database.manager, DEPLOYMENT),
+    };
+  });
 });
 
 describe('PgLeases', () => {
@@ -64,6 +74,54 @@ describe('Database', () => {
 
     await sql(url, 'DELETE FROM xrelay_migration WHERE id = $1', [MIGRATIONS.length]);
     await expect(database.assertCurrent()).rejects.toThrow('lacks migration');
+  });
+
+  it('finds its tables after search_path has changed', async () => {
+    const url = await createDatabase();
+    await sql(url, 'CREATE SCHEMA ours; CREATE SCHEMA theirs');
+    await openDatabase(`${url}?options=-c search_path=ours`);
+    const database = await connect(`${url}?options=-c search_path=theirs,public`, 1000);
+    expect(await database.migrate()).toEqual([]);
+    expect(await database.manager.query('SELECT current_schema()')).toEqual([{ current_schema: 'ours' }]);
+  });
+
+  it.for([false, true])('overrides the defaults that it rests on, pooled: %s', async (pooled, { skip }) => {
+    skip(pooled && !PGBOUNCER, 'pgbouncer is not installed');
+    const direct = await createDatabase();
+    const alter = `ALTER DATABASE ${new URL(direct).pathname.slice(1)} SET`;
+    await sql(
+      direct,
+      `${alter} synchronous_commit = off; ${alter} default_transaction_isolation = serializable;
+       ${alter} bytea_output = escape; ${alter} statement_timeout = '1min'; ${alter} client_encoding = LATIN1`,
+    );
+    const url = pooled ? await throughPgBouncer(direct) : direct;
+    const database = await connect(url, 1000);
+    const names = [
+      'synchronous_commit',
+      'transaction_isolation',
+      'bytea_output',
+      'statement_timeout',
+      'client_encoding',
+    ];
+    const show = `SELECT ARRAY[${names.map((name) => `current_setting('${name}')`).join()}] AS settings`;
+    const ours = [{ settings: ['on', 'read committed', 'hex', '0', 'UTF8'] }];
+    await expect(database.manager.query('SELECT 1 / 0')).rejects.toThrow('division by zero');
+    expect(await database.manager.query(show)).toEqual(ours);
+    expect(await database.transaction((db) => db.query(show))).toEqual(ours);
+    expect(await sql(url, show)).toEqual([{ settings: ['off', 'serializable', 'escape', '1min', 'UTF8'] }]);
+  });
+
+  it('obeys a timeout that the URL gives', async () => {
+    const database = await connect(`${await createDatabase()}?statement_timeout=60000`, 1000);
+    expect(await database.manager.query('SHOW statement_timeout')).toEqual([{ statement_timeout: '1min' }]);
+  });
+
+  it('warns of an encoding that cannot hold every character', async () => {
+    const url = await createDatabase();
+    const name = `${new URL(url).pathname.slice(1)}_latin`;
+    await sql(url, `CREATE DATABASE ${name} ENCODING LATIN1 TEMPLATE template0`);
+    expect(await (await connect(url, 1000)).encodingWarning()).toBeNull();
+    expect(await (await connect(`${url}_latin`, 1000)).encodingWarning()).toContain('LATIN1');
   });
 
   it('gives up on a lock that is not released', async () => {

@@ -1,15 +1,13 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { Iris } from '../../sandbox/iris/iris.js';
 import { parseMessage } from '../../src/domain/cctp/message.js';
-import { validateMessage } from '../../src/domain/cctp/validation.js';
 import { recoverAttesters } from '../../src/infrastructure/evm/cctp/attesters.js';
 import { HttpIris } from '../../src/infrastructure/iris/http-iris.js';
-import { DEPLOYMENT, word } from '../domain/cctp/builders.js';
+import { validate, word } from '../domain/cctp/builders.js';
 import { describePublicData } from '../support/public-data.js';
 
 describePublicData('cctp-messages.json', (entries) => {
   const [v1, v2] = [1, 2].map((version) => entries.filter(({ cctpVersion }) => cctpVersion === version));
-  const ours = { ...DEPLOYMENT, tokenMessenger: '0x28b5a0e9c621a5badaa536219b3a228c8168cf5d' };
 
   it('holds messages of both versions', () => {
     expect(Math.min(v1.length, v2.length)).toBeGreaterThan(0);
@@ -25,13 +23,13 @@ describePublicData('cctp-messages.json', (entries) => {
     if (entry.verified === 'signatures') {
       expect(recoverAttesters(entry.message, entry.attestation)).toEqual(entry.signers);
     }
-    expect(validateMessage(entry.message, ours).valid).toBe(false);
+    expect(validate(entry.message).valid).toBe(false);
   });
 
   it.each(v1)('v1 message %$ is refused by name', ({ message, parsed }) => {
     expect(() => parseMessage(message)).toThrow(/unsupported message version 0.*CCTP v1/);
     const reason = parsed.length < 248 ? 'message too short' : 'unsupported message version 0';
-    expect(validateMessage(message, ours)).toEqual({ valid: false, reason });
+    expect(validate(message)).toEqual({ valid: false, reason });
   });
 });
 

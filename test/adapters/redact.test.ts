@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { redactor, secretsInUrl } from '../../src/infrastructure/telemetry/redact.js';
+import { redactor, secretsInUrl } from '../../src/infrastructure/telemetry/logger.js';
 import { check, word } from '../domain/cctp/builders.js';
 
 it('hides any secret wherever it stands, whatever signs it holds', () => {

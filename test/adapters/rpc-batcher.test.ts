@@ -40,7 +40,7 @@ test('waits out a limit of calls a second, and asks for nothing twice', async ()
 
 test('goes on batching after a heavy call was too large', async () => {
   const sizes = [];
-  const tooLarge = new RpcRefusal('too large', { message: 'too large' });
+  const tooLarge = new RpcRefusal('eth_getLogs', 'too large', { message: 'too large' });
   const batcher = new RpcBatcher(async (calls) => {
     sizes.push(calls.length);
     if (calls.some(({ maxReplyBytes }) => maxReplyBytes)) throw tooLarge;

@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import { startAnvil } from '../../sandbox/anvil.js';
 import { startFaultProxy } from '../../sandbox/fault-proxy/fault-proxy.js';
 import { RpcPool } from '../../src/infrastructure/evm/rpc-pool.js';
+import { logTo } from '../support/database.js';
 
 export const refusal = (code, message, data?) => ({ error: { code, message, data } });
 
@@ -15,7 +16,7 @@ export async function startPool({ endpoints = 1, node = {}, urlOf = (proxy) => p
   const lines = [];
   const write = (line) => lines.push(line);
   const settings = { chainId: 1, urls: proxies.map(urlOf), timeoutMs: 30_000, intervalMs: 20, ...options };
-  const pool = new RpcPool(settings, { info: write, warn: write, error: write });
+  const pool = new RpcPool(settings, logTo(write));
   onTestFinished(() => pool.close());
   return { anvil, proxies, pool, lines };
 }

@@ -41,7 +41,8 @@ async function callsOf(seed) {
   return calls;
 }
 
-test.each([1, 2, 3, 4, 5, 6])('PostgreSQL answers every call of seed %i as the store in memory did', async (seed) => {
+// Between them, these runs strand a slot and abandon intents for three different causes.
+test.each([1, 2, 3, 4, 6, 7])('PostgreSQL answers every call of seed %i as the store in memory did', async (seed) => {
   const store = postgresStore(await openDatabase());
   const ports = store.onChain(CHAIN_ID);
   for (const { port, method, values, result } of await callsOf(seed)) {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, describe, expect, test } from 'vitest';
+import { keyOf, POOL_PAYS } from '../../src/domain/sending/intent.js';
+import { strandedSlots } from '../../src/domain/sending/plan-wallet.js';
 import { newSlot, reopened } from '../../src/domain/sending/slot.js';
 import {
   ADDRESS,
@@ -8,6 +10,8 @@ import {
   anIntent,
   aReceipt,
   aRequest,
+  aTry,
+  aView,
   fees,
   NOW,
 } from '../domain/sending/builders.js';
@@ -33,7 +37,7 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
   const due = async (now = NOW, limit = 100) => (await queue.due('relay', now, limit)).map(({ key }) => key);
   const nonces = async (from = 0) => (await slots.ofWallet(ADDRESS, from)).map(({ nonce }) => nonce);
   const stored = async (nonce) => (await slots.ofWallet(ADDRESS, 0)).find((slot) => slot.nonce === nonce);
-  const claim = (...claimed) => slots.claim(claimed, null);
+  const claim = (...claimed) => slots.claim(claimed, []);
   const advance = async (nonce, stage, inclusion, receipt = null) =>
     slots.advance([{ ...(await stored(nonce)), stage, inclusion, receipt }]);
   const change = (key, changes) => ({ key, gasLimit: null, retryAt: null, ending: null, waitingFor: null, ...changes });
@@ -47,7 +51,9 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
   describe('the queue', () => {
     test('keeps an intent whole, and ignores a key that it knows', async () => {
       const accessList = [{ address: '0xc0', storageKeys: ['0x01'] }];
-      const details = { priority: 2n ** 200n, maxGas: 2n ** 60n, notAfter: NOW + 1, accessList };
+      const expectation = { address: '0xc0', topics: ['0x01'], group: 'g', ifUnmet: 'end', ifUnrehearsed: 'end' };
+      const limits = { priority: 2n ** 200n, maxGas: 2n ** 60n, notAfter: NOW + 1 };
+      const details = { ...limits, accessList, expectation, subject: { kind: 'lane:kind', id: '7' }, number: 3 };
       await submit(aRequest('d', details), aRequest('d'));
       await submit(aRequest('d', { data: '0xff' }));
       expect(await queue.due('relay', NOW, 1)).toEqual([anIntent('d', details)]);
@@ -66,16 +72,15 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
       expect(await due(NOW + 1)).toEqual(['a', 'b', 'c']);
     });
 
-    test('ends stopped intents by their first cause, unless they hold a nonce', async () => {
+    test('ends stopped intents by their cause, unless they hold a nonce', async () => {
       await submit(aRequest('d', { notAfter: NOW }));
       await claim(slotFor('c', 5));
-      await queue.markInvalid('b');
       await withdraw('a', 'b', 'c', 'unknown');
       expect(await due()).toEqual([]);
       expect(await queue.openWork(NOW)).toEqual({ pools: [], stopped: true, watching: true });
       await queue.endStopped(NOW);
       const causes = (await read()).map(({ state, cause }) => cause ?? state);
-      expect(causes).toEqual(['withdrawn', 'invalid', 'sent', 'expired']);
+      expect(causes).toEqual(['withdrawn', 'withdrawn', 'sent', 'expired']);
     });
 
     test('lets a late simulation change only what is still queued', async () => {
@@ -93,7 +98,7 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
       expect(await queue.explain('unmined', 'node_unavailable', NOW + 1)).toBe(1);
       expect((await read()).map(({ waitingFor }) => waitingFor?.since)).toEqual([undefined, NOW + 1, NOW]);
       expect(await queue.explain({ key: 'b' }, null, NOW)).toBe(1);
-      expect(await read()).toEqual([{ key: 'b', state: 'sent', txHash: '0xc6', waitingFor: null }]);
+      expect(await read()).toEqual([{ ...aTry('b'), state: 'sent', txHash: '0xc6', waitingFor: null }]);
     });
   });
 
@@ -141,10 +146,10 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
     });
 
     test('keeps to the budget among rivals', async () => {
-      const budget = { pool: 'relay', since: NOW - 1, limit: 3n * COST };
-      const claims = Array.from({ length: 12 }, (_, nonce) => slots.claim([slotFor(null, nonce)], budget));
+      const budget = { pool: 'relay', payer: POOL_PAYS, since: NOW - 1, limit: 3n * COST };
+      const claims = Array.from({ length: 12 }, (_, nonce) => slots.claim([slotFor(null, nonce)], [budget]));
       expect((await Promise.all(claims)).filter(Boolean)).toHaveLength(3);
-      expect(await slots.spent('relay', NOW - 1)).toBe(3n * COST);
+      expect(await slots.spent('relay', NOW - 1, POOL_PAYS)).toBe(3n * COST);
     });
   });
 
@@ -175,6 +180,39 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
       expect(await read()).toEqual([]);
     });
 
+    test('counts the rollup fee of its attempt', async () => {
+      await slots.addAttempt(await stored(5), { ...bump, rollupFee: 2n ** 70n });
+      expect((await stored(5)).attempts[1].rollupFee).toBe(2n ** 70n);
+      expect(await slots.spent('relay', NOW - 1, POOL_PAYS)).toBe(2n * COST + 2n ** 70n);
+    });
+
+    test('reports the first abandonment at once, even of a withdrawn intent, and ends with it', async () => {
+      const ending = { state: 'dropped', cause: 'invalid', words: 'denied' };
+      await withdraw('a');
+      await read();
+      for (const key of ['a', 'b']) await queue.abandon(key, ending);
+      await queue.abandon('a', { state: 'dropped', cause: 'stranded' });
+      expect(await read()).toEqual([{ ...aTry('a'), ...ending }]);
+      await advance(5, 'final', anInclusion('0xff'));
+      await queue.endStopped(NOW);
+      expect(await read()).toEqual([{ ...aTry('a'), ...ending }]);
+      expect(await due()).toEqual(['b', 'c']);
+    });
+
+    test('is neither watched nor tended while it is stranded, but is still read with its wallet', async () => {
+      await slots.advance([{ ...(await stored(5)), stranded: true }]);
+      expect([(await queue.openWork(NOW)).watching, await slots.busyWallets(100)]).toEqual([false, []]);
+      expect(await queue.explain('unmined', 'node_unavailable', NOW)).toBe(2);
+      expect(await stored(5)).toMatchObject({ stranded: true });
+    });
+
+    test('is not taken for stranded when a count falls back by thousands of mined nonces', async () => {
+      const past = Array.from({ length: 2000 }, (_, index) => slotFor(null, 6 + index));
+      await claim(...past, slotFor('b', 2006));
+      await slots.advance(past.map((slot) => ({ ...slot, stage: 'final', inclusion: anInclusion('0xff') })));
+      expect(strandedSlots(aView(await slots.ofWallet(ADDRESS, 4)))).toEqual([]);
+    });
+
     test('cannot be mined in no block', async () => {
       await expect(advance(5, 'mined', null)).rejects.toThrow();
     });
@@ -183,7 +221,7 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
       await advance(5, 'confirmed', anInclusion('0xff'));
       expect(await claim(slotFor('a', 6))).toBe(false);
       await advance(5, 'final', anInclusion('0xff'));
-      expect(await read()).toEqual([{ key: 'a', state: 'queued', waitingFor: null }]);
+      expect(await read()).toEqual([{ ...aTry('a'), state: 'queued', waitingFor: null }]);
       expect(await claim(slotFor('a', 6))).toBe(true);
       expect(await read()).toMatchObject([{ state: 'sent', txHash: '0xc6' }]);
     });
@@ -197,12 +235,12 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
 
     test('counts at its worst until there is a receipt, and again after a reorg', async () => {
       await slots.addAttempt(await stored(5), bump);
-      expect(await slots.spent('relay', NOW - 1)).toBe(2n * COST);
+      expect(await slots.spent('relay', NOW - 1, POOL_PAYS)).toBe(2n * COST);
       await advance(5, 'confirmed', anInclusion('0xc5'), aReceipt({ cost: 2n ** 70n }));
-      expect(await slots.spent('relay', NOW - 1)).toBe(2n ** 70n);
+      expect(await slots.spent('relay', NOW - 1, POOL_PAYS)).toBe(2n ** 70n);
       await slots.advance([reopened(await stored(5))]);
-      expect(await slots.spent('relay', NOW - 1)).toBe(2n * COST);
-      expect([await slots.spent('relay', NOW), await slots.spent('claim', 0)]).toEqual([0n, 0n]);
+      expect(await slots.spent('relay', NOW - 1, POOL_PAYS)).toBe(2n * COST);
+      expect([await slots.spent('relay', NOW, POOL_PAYS), await slots.spent('claim', 0, POOL_PAYS)]).toEqual([0n, 0n]);
     });
 
     test('is watched until it is final, and tended until it has a receipt', async () => {
@@ -262,4 +300,19 @@ describe.each(Object.keys(STORES))('the sender store in %s', (name) => {
       expect(await read()).toMatchObject([{ state: 'succeeded' }]);
     });
   });
+});
+
+test.each([
+  ['cctp:42:1', { kind: 'cctp', id: '42' }, 1],
+  ['interop:relay:0xab:12', { kind: 'interop:relay', id: '0xab' }, 12],
+])('an intent that version 0.1.0 inserts with only the key %s gets its subject', async (key, subject, number) => {
+  const database = await openDatabase();
+  await database.manager.query(
+    `INSERT INTO sender_intent (key, chain_id, pool, target, data, access_list, priority, created_at)
+     VALUES ($1, 1, 'relay', '0xc0', '0x01', '[]', 0, now())`,
+    [key],
+  );
+  const { queue } = postgresStore(database).onChain(1);
+  expect(await queue.due('relay', NOW, 9)).toMatchObject([{ key, subject, number }]);
+  expect(keyOf({ subject, number })).toBe(key);
 });

@@ -13,7 +13,7 @@ describe('xrelay doctor', () => {
 
     expect(stdout).toMatch(/OK +Router: 0x\w+ has the relay-fee ABI/);
     expect(stdout).toContain(`Chain 1, wallet ${rig.world.relayer.address}: 100 ETH`);
-    expect(stdout).toContain('0 to mend, 0 to look at, 8 well.');
+    expect(stdout).toContain('0 to mend, 0 to look at, 9 well.');
     expect(code).toBe(0);
   });
 

@@ -51,6 +51,7 @@ describe('the console', () => {
     const ops = new Api(`http://127.0.0.1:${port}`);
     const { sees, signIn, follow } = await open(ops.url);
     await signIn();
+    await sees('Nothing is waiting');
     await follow('Wallets');
     await sees('100 ETH');
 

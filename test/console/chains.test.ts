@@ -43,7 +43,7 @@ test('with CCTP off, on the operations port and under the lowest rate limit, it 
   };
   await search('alpha');
   await sees('No message matches');
-  await search(sent.receipt.transactionHash);
+  await search(` https://explorer.example/tx/${sent.receipt.transactionHash.slice(2)}/logs?tab=1 `);
   await sees(sent.id.slice(0, 8), 'table');
   expect(await page.locator('table').innerText()).not.toContain(other.id.slice(0, 8));
   await follow(sent.id.slice(0, 8));

@@ -2,13 +2,20 @@ import { parseEther } from 'ethers';
 import { expect, test } from 'vitest';
 import { startPair, startRelayer } from '../e2e/interop/support.js';
 import { calls } from '../support/interop-contracts.js';
+import { startReceiver } from '../support/push.js';
 import { useChromium } from './support.js';
 
 const { open } = useChromium();
 
 test('the console explains interop messages, mends them, and pauses one chain of two', async () => {
   const [a, b] = await startPair();
-  const { baseUrl, admin, reaches } = await startRelayer([a, b], { maxRetries: 0 });
+  const early = await a.send(902);
+  const { transactionHash } = await b.relay(early);
+  await a.anvil.mine();
+  a.entry.startBlock = early.id.blockNumber + 1;
+  const receiver = await startReceiver();
+  receiver.answer = ({ type }) => (type === 'interop.refund_claimed' ? 410 : 204);
+  const { baseUrl, admin, reaches } = await startRelayer([a, b], { maxRetries: 0, webhook: receiver.config });
   await a.deposit(parseEther('1'));
   const [parent, broken, unpaid] = await a.sendMany([
     [902, calls.send([901, calls.ping()])],
@@ -40,6 +47,7 @@ test('the console explains interop messages, mends them, and pauses one chain of
   await sees('With this hash');
   await follow(short(broken));
   await sees('Reverted', '[aria-label=Attempts]');
+  await sees('resendMessage on the source chain also starts it again', '.callout');
   await b.anvil.transact(b.target.call('setMended', true));
   await press('Retry');
   await sees('Relayed', 'h1');
@@ -52,6 +60,16 @@ test('the console explains interop messages, mends them, and pauses one chain of
   await sees('Refund claimed', '[aria-label="Relay and refund"]');
   await follow('on chain-901');
   await sees('1 ETH', '[data-key=Deposited]');
+
+  await follow('Interop');
+  await search(transactionHash);
+  await sees('Send not indexed');
+  await follow(short(early));
+  await sees('Its send is not indexed', '.callout');
+
+  await follow('Interop');
+  await follow('See failed deliveries');
+  await sees('HTTP 410', 'table');
 
   await follow('Wallets');
   await follow('Chain 902');

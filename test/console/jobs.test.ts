@@ -1,10 +1,19 @@
 import { AbiCoder, concat } from 'ethers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { XReserveApi } from '../../sandbox/iris/xreserve-api.js';
+import { randomHash } from '../../sandbox/messages.js';
+import { chainName, NETWORKS } from '../../console/kit/networks.js';
+import { pastedHex } from '../../console/kit/pasted.js';
 import { burnUrl, sourceName } from '../../console/lanes/cctp/sources.js';
+import { chainNameOf, KNOWN_CHAINS } from '../../src/domain/cctp/chains.js';
 import { SOURCE_DOMAINS } from '../../src/domain/cctp/domains.js';
+import { serve } from '../sdk/support.js';
+import { configFile } from '../support/chains.js';
+import { ADMIN_TOKEN } from '../support/admin.js';
+import { createRig } from '../support/rig.js';
 import { useChromium } from './support.js';
 
-const { startConsole } = useChromium();
+const { open, startConsole } = useChromium();
 const WHY = '[aria-label=Why]';
 
 describe('jobs in the console', () => {
@@ -39,10 +48,32 @@ describe('jobs in the console', () => {
     await page.getByRole('img', { name: '1 transfer confirmed in the last hour' }).waitFor();
     await follow('Admin log');
     await sees(burn.txHash, 'main');
+
+    const mixed = { sourceDomain: 6, txHash: randomHash() };
+    const parts = [50_000_000n, 3_000_000n].map((amount) => world.fabricate({ amount, publish: false }));
+    world.iris.publish(
+      6,
+      mixed.txHash,
+      parts.map(({ message }) => ({ message })),
+    );
+    await api.post(mixed);
+    await page.goto(`${api.url}/console#/jobs/${mixed.txHash}`);
+    await sees('the minimum is 5 USDC', WHY);
+    await sees('50.00 USDC to xReserve', '[data-key=Delivered]');
+    await sees('3.00 USDC', '[data-key="Not delivered"]');
+    for (const action of ['Release', 'Cancel']) {
+      await press(action);
+      expect(await page.locator('dialog strong').innerText()).toMatch(/^3.00 USDC from Base/);
+      await page.keyboard.press('Escape');
+    }
+
+    await page.goto(`${api.url}/console#/jobs?q=0x${'7'.repeat(40)}`);
+    await sees('No job is known to match');
+    await sees('until it attests it');
   });
 
   test('a hostile revert reason stays text, and the job can be retried', async () => {
-    const { world, api, proxy, page, sees, follow, press, expectRelayedOnce } = await startConsole({
+    const { world, api, proxy, page, sees, follow, doubleClick, expectRelayedOnce } = await startConsole({
       MAX_RETRIES: '1',
     });
     const reason = '=SUM(A1)<img src=x onerror="document.title=1"><b>bold</b>\0\u202e';
@@ -62,9 +93,57 @@ describe('jobs in the console', () => {
     expect(await page.locator('main :is(img, b)').count()).toBe(0);
 
     fault.clear();
-    await press('Retry');
+    await world.ethereum.setAutomine(false);
+    await doubleClick('Retry', () => sees('Being mined', WHY));
+    expect(await page.locator('dialog').count()).toBe(0);
+    await world.ethereum.mine();
     await sees('Forwarded', WHY);
     await expectRelayedOnce([burn]);
+  });
+
+  test('a client’s is found by its reference, which stays text, and its failed webhook is sent again', async () => {
+    const { world, start } = await createRig({ router: 'relay-fee' });
+    const xReserve = await XReserveApi.start(world.ethereum);
+    onTestFinished(() => xReserve.stop());
+    // The first event is refused with a long delay, so only the operator can have it sent again.
+    const ids = [];
+    const url = await serve(({ headers }, response) => {
+      response.writeHead(ids.push(headers['webhook-id']) === 1 ? 410 : 200).end();
+    });
+    const shop = { keys: 'the-key-of-the-shop', webhook: { url, secret: `whsec_${'A'.repeat(32)}` } };
+    const { api } = await start({
+      ADMIN_TOKEN,
+      CONFIG_FILE: await configFile({ clients: { shop } }),
+      XRESERVE_API_URL: xReserve.url,
+      RELAY_FEE: '50000000',
+      RELAY_FEE_REQUIRED: 'true',
+    });
+    const { page, sees, follow, press, signIn } = await open(api.url);
+    await signIn();
+    const [{ sourceDomain, txHash }, reference] = [world.fabricate(), '<img src=x><b>order #7 & co</b>'];
+    const headers = { authorization: `Bearer ${shop.keys}`, 'content-type': 'application/json' };
+    await api.request('/relay', { method: 'POST', headers, body: JSON.stringify({ sourceDomain, txHash, reference }) });
+
+    await page.getByLabel('Search jobs').fill(reference);
+    await page.keyboard.press('Enter');
+    await sees('Matches');
+    await follow(txHash.slice(0, 8));
+    await sees(`shop, as ${reference}`, '[data-key=Clients]');
+    expect(await page.locator('main :is(img, b)').count()).toBe(0);
+    await sees('and the fee is 50 USDC', WHY);
+    await press('Release');
+    await press('Release job');
+    await sees('None until the deposit is final');
+    await world.ethereum.finalize();
+    const [{ messageHash }] = await xReserve.attestationsOf((await api.job({ txHash })).ethTxHash);
+    await sees(messageHash, '[data-key="Remote attestation"]');
+    await sees('Attested for the remote chain', '.timeline');
+
+    await follow('Webhooks');
+    await sees('HTTP 410', 'table');
+    await press('Send again');
+    await sees('No delivery has failed');
+    expect(ids.filter((id) => id === ids[0])).toHaveLength(2);
   });
 
   test('are searched and cancelled by keyboard alone, and a refusal gives its reason', async () => {
@@ -105,7 +184,7 @@ describe('jobs in the console', () => {
     await sees('Cannot release: the job is failed', 'dialog');
     await keyboard.press('Escape');
     await page.locator('dialog').waitFor({ state: 'detached' });
-    await keyboard.press('3');
+    await keyboard.press('4');
     await sees('Wallets', 'h1');
   });
 
@@ -116,6 +195,7 @@ describe('jobs in the console', () => {
     const titles = {
       jobs: 'Jobs',
       [`jobs/${burn.txHash}`]: '100.00 USDC',
+      webhooks: 'Webhooks',
       wallets: 'Wallets',
       log: 'Admin log',
       overview: 'Overview',
@@ -128,11 +208,30 @@ describe('jobs in the console', () => {
       await sees(title, 'h1');
       expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(360);
     }
+    const edges = await page
+      .locator('#tabs a')
+      .evaluateAll((all) => all.map((tab) => tab.getBoundingClientRect().right));
+    expect(Math.max(...edges)).toBeLessThanOrEqual(360);
   });
 
-  test('name every source chain as the service does', () => {
+  test('take a hash or an address however it was pasted', () => {
+    const [hash, address] = ['ab12'.repeat(16), 'cd34'.repeat(10)];
+    const forms = [hash, `"0X${hash.toUpperCase()}"`, `0x${hash.slice(0, 40)} ${hash.slice(40)}\u200b`, `\\x${hash}`];
+    for (const form of [...forms, `https://explorer.example/${address}/tx/0x${hash}#logs`, `see ${hash}.`])
+      expect(pastedHex(form), form).toBe(`0x${hash}`);
+    expect(pastedHex(`etherscan.io/address/0x${address}?p=2`)).toBe(`0x${address}`);
+    expect(pastedHex(` ${hash.slice(1)} `)).toBe(hash.slice(1));
+  });
+
+  test('name every chain as the service does', () => {
     for (const [domain, { name }] of SOURCE_DOMAINS) expect(sourceName(domain)).toBe(name);
     expect(burnUrl(6, '0x12', 11155111)).toBe('https://sepolia.basescan.org/tx/0x12');
+    for (const [chainId, { domain, isTestnet }] of KNOWN_CHAINS) {
+      expect(chainName(chainId)).toBe(chainNameOf(chainId));
+      expect(NETWORKS.get(chainId)).toMatchObject({ domain, isTestnet });
+    }
+    expect(burnUrl(0, '0x12', 80002)).toBe('https://sepolia.etherscan.io/tx/0x12');
+    expect(burnUrl(5, 'Ab', 137)).toBe('https://explorer.solana.com/tx/Ab');
     expect(burnUrl(6, '0x12', 31337)).toBeNull();
   });
 });

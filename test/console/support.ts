@@ -31,6 +31,13 @@ export function useChromium() {
     return {
       page,
       press: (name) => page.getByRole('button', { name, exact: true }).click(),
+      /** Clicks twice in one place, as a slow hand would: the page changes between the clicks. */
+      async doubleClick(name, between) {
+        await page.getByRole('button', { name, exact: true }).click();
+        await between();
+        await page.mouse.down({ clickCount: 2 });
+        await page.mouse.up({ clickCount: 2 });
+      },
       follow: (name) => page.getByRole('link', { name }).first().click(),
       /** Waits until the text is on the page, or in that part of it. */
       sees: (text, selector = 'body') =>

@@ -1,10 +1,10 @@
-import { writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { parseConfigFile } from '../../src/infrastructure/config/read-config-file.js';
 import { SECRETS } from '../../src/infrastructure/config/variables.js';
-import { PROBES } from '../../src/interfaces/http/operations.js';
+import { PROBES } from '../../src/interfaces/http/access.js';
 import { tempFolder } from '../support/database.js';
 import { alerts, CHART, readText, readYaml, unknownVariables } from './assets.js';
 import { tool } from './tools.js';
@@ -39,8 +39,25 @@ async function valuesFile(values) {
 }
 
 /** The rendered objects, by `Kind/name`. */
-async function render(values = {}, release = 'xrelay') {
-  const text = await run(['template', release, CHART, '--namespace=bridge', '--values', await valuesFile(values)]);
+const render = async (values = {}, release = 'xrelay') =>
+  objectsOf([release, CHART, '--values', await valuesFile(values)]);
+
+/** Renders a parent chart that has this one as each of `dependencies`. */
+async function renderParent(dependencies, values, release = 'platform') {
+  const parent = await tempFolder();
+  const { name, version } = readYaml(`${CHART}/Chart.yaml`);
+  const chart = { apiVersion: 'v2', name: 'parent', version: '1.0.0' };
+  await cp(CHART, join(parent, 'charts', name), { recursive: true });
+  await writeFile(
+    join(parent, 'Chart.yaml'),
+    stringify({ ...chart, dependencies: dependencies.map((more) => ({ name, version, ...more })) }),
+  );
+  await writeFile(join(parent, 'values.yaml'), stringify(values, { aliasDuplicateObjects: false }));
+  return objectsOf([release, parent]);
+}
+
+async function objectsOf(args) {
+  const text = await run(['template', ...args, '--namespace=bridge']);
   const documents = parseAllDocuments(text);
   expect(documents.flatMap(({ errors }) => errors)).toEqual([]);
   const objects = documents.map((document) => document.toJS());
@@ -151,7 +168,11 @@ test('a config reaches the replicas as a file, and rolls them when it changes', 
   const config = {
     chains: { big: { chainId: 2970285607590380, rpc: '${BIG_RPC}', startBlock: 10_000_000, hyperlane } },
   };
-  const read = (text) => parseConfigFile(text, 'xrelay.yaml', { BIG_RPC: 'https://rpc.example' });
+  // Each reading has a `locate` function of its own, which no other would equal.
+  const read = (text) => ({
+    ...parseConfigFile(text, 'xrelay.yaml', { BIG_RPC: 'https://rpc.example' }),
+    locate: null,
+  });
   const checksums = new Set();
   for (const given of [config, `# As text\n${stringify(config)}`]) {
     const objects = await render({ ...EVERYTHING, config: given });
@@ -167,6 +188,18 @@ test('a config reaches the replicas as a file, and rolls them when it changes', 
   expect(checksums.size).toBe(2);
 });
 
+test("a client's keys reach the service from the Secret", async () => {
+  const clients = {
+    shop: { keys: '${SHOP_KEYS}', webhook: { url: 'https://shop.example', secret: '${SHOP_SECRET}' } },
+  };
+  const objects = await render({ config: { clients } });
+  expect(podOf(objects['Deployment/xrelay']).containers[0].envFrom).toEqual([{ secretRef: { name: 'keys' } }]);
+  const keys = ['the-old-key-of-the-shop', 'the-new-key-of-the-shop'];
+  const secret = { SHOP_KEYS: keys.join(), SHOP_SECRET: `whsec_${'A'.repeat(32)}` };
+  const text = objects['ConfigMap/xrelay'].data['xrelay.yaml'];
+  expect(parseConfigFile(text, 'xrelay.yaml', secret).clients.shop.keys).toEqual(keys);
+});
+
 test('the disruption budget can be left out', async () => {
   expect(await render({ podDisruptionBudget: { enabled: false } })).not.toHaveProperty('PodDisruptionBudget/xrelay');
 });
@@ -177,20 +210,54 @@ test('the longest release name gives valid names', async () => {
   for (const { metadata } of objects) expect(metadata.name).toMatch(/^[a-z][a-z0-9-]{0,61}[a-z0-9]$/);
 });
 
+test("as a dependency it follows its parent's condition or tags, and accepts its globals", async () => {
+  const dependency = { condition: 'xrelay.enabled', tags: ['bridges'] };
+  const global = { imageRegistry: 'example', labels: { team: 'bridge' } };
+  const enabled = await renderParent([dependency], { global, xrelay: { ...REQUIRED, enabled: true } });
+  expect(enabled).toEqual(await render({}, 'platform'));
+  expect(await renderParent([dependency], { xrelay: { enabled: false } })).toEqual({});
+  expect(await renderParent([dependency], { tags: { bridges: false } })).toEqual({});
+});
+
+test.for(['xrelay', 'r'.repeat(53)])('two aliases in the release %s share no name and no pod', async (release) => {
+  const aliases = ['xrelay-main', 'Test_Net'];
+  const values = { ...REQUIRED, ...EVERYTHING, enabled: true, config: 'chains: {}' };
+  const objects = Object.values(
+    await renderParent(
+      aliases.map((alias) => ({ alias, condition: `${alias}.enabled` })),
+      Object.fromEntries(aliases.map((alias) => [alias, values])),
+      release,
+    ),
+  );
+  expect(objects).toHaveLength(16);
+  for (const { metadata } of objects) expect(metadata.name).toMatch(/^[a-z][a-z0-9-]{0,61}[a-z0-9]$/);
+  const pods = objects.filter(({ kind }) => kind === 'Deployment').map(({ spec }) => spec.template);
+  for (const { spec } of objects.filter(({ kind }) => /^(Service|Deployment|PodDisruptionBudget)$/.test(kind)))
+    expect(pods.filter((pod) => selects(spec.selector.matchLabels ?? spec.selector, pod))).toHaveLength(1);
+});
+
 test('the schema names every value', () => {
   const { properties } = JSON.parse(readText(`${CHART}/values.schema.json`));
-  expect(Object.keys(properties)).toEqual([...Object.keys(readYaml(`${CHART}/values.yaml`)), 'global']);
+  expect(Object.keys(properties)).toEqual([...Object.keys(readYaml(`${CHART}/values.yaml`)), 'enabled', 'global']);
 });
 
 test.each([
   ['no image', { image: {} }, /repository/],
   ['no Secret', { existingSecret: '' }, /existingSecret/],
   ['a misspelt value', { replicaCount: 3 }, /replicaCount/],
+  ['to be disabled where no condition would obey it', { enabled: false }, /condition: xrelay.enabled/],
   ['negative replicas', { replicas: -1 }, /replicas/],
   ['an unquoted number', { env: { MIN_AMOUNT: 10_000_000 } }, /MIN_AMOUNT/],
   ["the API's port for operations", { opsPort: 3000 }, /opsPort/],
   ['a budget that is no percentage', { podDisruptionBudget: { maxUnavailable: 'half' } }, /maxUnavailable/],
+  ['a password in config', { config: { interop: { keystorePassword: 'open sesame' } } }, /keystore password/],
   ['a key in config', { config: { interop: { relayKeys: [`0x${'ab'.repeat(32)}`] } } }, /holds a private key/],
+  ["a client's key in config", { config: { clients: { shop: { keys: ['${OLD}', 'a-key'] } } } }, /of client shop/],
+  [
+    "a client's webhook secret in config",
+    { config: 'clients: { shop: { webhook: { secret: a } } }' },
+    /of client shop/,
+  ],
   ['two config files', { config: 'chains: {}', env: { CONFIG_FILE: '/x' } }, /env.CONFIG_FILE is set by the chart/],
   ['a port in env', { env: { API_PORT: '80' } }, /env.API_PORT is set by the chart/],
   ...SECRETS.map((name) => [`${name} in env`, { env: { [name]: 'x' } }, `env.${name} is a secret`]),

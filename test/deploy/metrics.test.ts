@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { CONTRACTS } from '../../sandbox/addresses.js';
 import { startInteropChain, startRelayer } from '../e2e/interop/support.js';
 import { startChain, startFollowing } from '../support/chains.js';
 import { deployDrippie } from '../support/interop-contracts.js';
@@ -10,8 +11,18 @@ const metricsOf = async (url: string) => (await fetch(`${url}/metrics`)).text();
 /** Each starts a service and returns its `/metrics`. A lane with metrics of its own adds one. */
 const SCRAPES = [
   async function cctp() {
-    const { world, api } = await startRig();
-    await api.relay(world.fabricate());
+    const { world, api } = await startRig(
+      { MIN_AMOUNT: '1000', RELAY_FEE_PRICE_FEED: CONTRACTS.priceFeed },
+      { router: 'relay-fee' },
+    );
+    await api.relay(world.fabricate({ forward: { relayMaxFee: 50_000_000n } }));
+    // Volume, fees and cost have no series until a transfer is final.
+    await world.ethereum.finalize();
+    await expect.poll(() => metricsOf(api.url)).toContain('xrelay_relay_cost_total{');
+    // The gauges of a route's waits have no series until something waits.
+    const dust = world.fabricate({ amount: 5n });
+    await api.post(dust);
+    await api.waitsFor(dust, 'below_minimum');
     return metricsOf(api.url);
   },
   async function hyperlane() {
@@ -46,8 +57,16 @@ function seriesIn(scrape: string) {
     for (const [label, value] of labelsIn(text)) labels.set(label, [...(labels.get(label) ?? []), value]);
     metrics.set(name, labels);
   }
+  // A route's gauges show only the present waits, and can have any reason that a job can.
+  for (const name of ['xrelay_route_waiting_transfers', 'xrelay_route_oldest_wait_seconds']) {
+    metrics.get(name)?.set('reason', metrics.get('xrelay_waiting_jobs').get('reason'));
+  }
   return metrics;
 }
+
+/** A dashboard's variable, such as `$route`, stands for any value that the label has. */
+const canMatch = (values: string[] | undefined, value: string) =>
+  values !== undefined && (value.startsWith('$') || values.includes(value));
 
 /** What a query names that is not there: a metric, a label, or a label's value. */
 function absentFrom(scrape: string, { expr, caption }) {
@@ -58,7 +77,7 @@ function absentFrom(scrape: string, { expr, caption }) {
     return labelsIn(text)
       .filter(([label]) => !TARGET_LABELS.includes(label))
       .flatMap(([label, values]) => values.split('|').map((value) => [label, value]))
-      .filter(([label, value]) => !metrics.get(name).get(label)?.includes(value))
+      .filter(([label, value]) => !canMatch(metrics.get(name).get(label), value))
       .map(([label, value]) => `${name}{${label}="${value}"}`);
   });
   const known = [...TARGET_LABELS, ...selectors.flatMap(([, name]) => [...(metrics.get(name)?.keys() ?? [])])];

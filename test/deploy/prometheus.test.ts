@@ -39,7 +39,7 @@ describe('the alerts', () => {
   });
 
   test.each([
-    ['CCTP', WAIT_CODES, ['below_minimum']],
+    ['CCTP', WAIT_CODES, ['below_minimum', 'not_allowed', 'forwarding']],
     ['interop', INTEROP_WAITS, ['sponsorship', 'authorization', 'order', 'retry']],
   ])('watch every %s wait but those that are by design', (lane, codes, unwatched) => {
     const own = alerts.filter(({ expr }) => expr.includes('xrelay_interop_') === (lane === 'interop'));

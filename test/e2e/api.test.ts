@@ -64,7 +64,7 @@ describe('the HTTP API', () => {
     ];
     for (const [body, headers, status, error] of cases) {
       const reply = await api.request('/relay', { method: 'POST', headers, body });
-      expect({ sent: body?.trim(), status: reply.status, ...reply.body }).toEqual({
+      expect({ sent: body?.trim(), status: reply.status, error: reply.body.error }).toEqual({
         sent: body?.trim(),
         status,
         error,
@@ -94,7 +94,7 @@ describe('the HTTP API', () => {
       ['/nowhere', 404, 'Cannot GET /nowhere'],
     ]) {
       const reply = await api.request(path);
-      expect({ path, status: reply.status, ...reply.body }).toEqual({ path, status, error });
+      expect({ path, status: reply.status, error: reply.body.error }).toEqual({ path, status, error });
     }
     expect((await api.request('/relay/%zz')).headers.get('access-control-allow-origin')).toBe('*');
   });
@@ -160,7 +160,9 @@ describe('the HTTP API', () => {
 
   test('is unready and unhealthy, but alive, when its tables are gone', async () => {
     const { api, databaseUrl } = await startRig();
-    await sql(databaseUrl, 'ALTER SCHEMA public RENAME TO elsewhere');
+    // A renamed schema would not do, since a new connection finds the tables in whichever schema holds them.
+    const tables = ['xrelay_migration', 'cctp_job', 'cctp_job_tally'];
+    for (const table of tables) await sql(databaseUrl, `ALTER TABLE ${table} RENAME TO gone_${table}`);
     expect(await api.request('/health')).toMatchObject({ status: 500, body: { status: 'unhealthy' } });
     expect(await api.request('/health/ready')).toMatchObject({
       status: 503,
@@ -170,7 +172,7 @@ describe('the HTTP API', () => {
     const reply = await api.post({ sourceDomain: 3, txHash: randomHash() });
     expect([reply.status, reply.body]).toEqual([500, { error: 'Internal server error' }]);
 
-    await sql(databaseUrl, 'ALTER SCHEMA elsewhere RENAME TO public');
+    for (const table of tables) await sql(databaseUrl, `ALTER TABLE gone_${table} RENAME TO ${table}`);
     expect((await api.request('/health/ready')).status).toBe(200);
   });
 });

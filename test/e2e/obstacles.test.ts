@@ -1,9 +1,11 @@
 import { parseEther, ZeroHash } from 'ethers';
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS, UNREGISTERED_REMOTE_DOMAIN } from '../../sandbox/addresses.js';
-import { attest, attesterPair } from '../../sandbox/attesters.js';
+import { attesterPair } from '../../sandbox/attesters.js';
 import { burnMessage, fast } from '../../sandbox/messages.js';
+import { envOf, xrelay } from '../cli/run.js';
 import { afterMore, createRig, startRig } from '../support/rig.js';
+import { keysOf } from './sending/support.js';
 
 describe('what stands in the way of a relay', () => {
   test('asks once to re-attest an expired burn, sits out the stale replies, and relays the new bytes', async () => {
@@ -29,17 +31,51 @@ describe('what stands in the way of a relay', () => {
     await expectRelayedOnce([burn]);
   });
 
-  test('fails a refused signature only when Iris has no other', async () => {
-    const { world, api, expectRelayedOnce } = await startRig({ MAX_RETRIES: '1' });
-    const [hopeless, resigned] = [world.fabricate(), world.fabricate()];
-    for (const { entry } of [hopeless, resigned]) entry.attestation = attest(entry.message, attesterPair('strangers'));
-    world.iris.override = ({ method, nonce }) =>
-      void (method === 'POST' && nonce === resigned.nonce && delete resigned.entry.attestation);
+  test('waits for new signatures although Iris calls the message finalized, while doctor names the keys', async () => {
+    const rig = await startRig({ MAX_RETRIES: '1', ATTESTATION_TIMEOUT_MS: '200' });
+    const { world, api, expectRelayedOnce } = rig;
+    const trusted = world.iris.attesters;
+    world.iris.attesters = attesterPair('retired');
+    const burn = world.fabricate();
+    await api.post(burn);
+    await expect.poll(() => world.iris.reattestations).toHaveLength(1);
+    const { stdout } = await xrelay(['doctor'], envOf(rig));
+    expect(stdout).toMatch(new RegExp(`FAIL +Attesters: .* 0 of Iris's 2 keys.*${world.iris.attesters[0].address}`));
+    await afterMore(5, () => world.iris.requests.length);
+    await api.waitsFor(burn, 'reattestation');
 
-    await api.post(hopeless);
-    await api.reaches(hopeless, { status: 'failed', error: 'Gas estimation failed: Invalid signature: not attester' });
-    await api.relay(resigned);
-    await expectRelayedOnce([resigned]);
+    world.iris.attesters = trusted;
+    await api.reaches(burn, 'confirmed');
+    await expectRelayedOnce([burn]);
+  });
+
+  test('relays from the second wallet when USDC has blacklisted the first, which doctor names', async () => {
+    const rig = await createRig({ router: 'relay-fee' });
+    const { world } = rig;
+    const [first, second] = world.relayers;
+    await world.admin.blacklist(first.address);
+    const env = { RELAY_FEE: '500', RELAYER_PRIVATE_KEY: keysOf([first, second]), MAX_RETRIES: '1' };
+    const { api } = await rig.start(env);
+    await world.admin.pauseTransmitter();
+    const burns = Array.from({ length: 5 }, () => world.fabricate({ forward: { relayMaxFee: 500n } }));
+    await api.post(burns[0]);
+    await api.waitsFor(burns[0], 'transmitter_paused');
+    await world.admin.pauseTransmitter(false);
+    await Promise.all(burns.map((burn) => api.relay(burn)));
+
+    await rig.expectRelayedOnce(burns, [second]);
+    expect(await rig.sent()).toEqual([]);
+    expect(await world.audit.usdcBalance(second.address)).toBe(2500n);
+    const { stdout } = await xrelay(['doctor'], envOf(rig, env));
+    expect(stdout).toContain(`Wallet ${first.address}: USDC has blacklisted it`);
+    expect(stdout).not.toContain(`Wallet ${second.address}`);
+  });
+
+  test('does not fail a transfer on one wrong revert', async () => {
+    const { world, api, proxy } = await startRig({ MAX_RETRIES: '1' });
+    const error = { code: 3, message: 'execution reverted: invalid mintRecipient' };
+    proxy.inject({ method: 'eth_estimateGas', times: 1, answer: { error } });
+    expect(await api.relay(world.fabricate())).toMatchObject({ outcome: 'forwarded' });
   });
 
   test("waits out Circle's pauses and limits with their reasons, spending no retry", async () => {
@@ -50,6 +86,7 @@ describe('what stands in the way of a relay', () => {
       ['transmitter_paused', (on) => admin.pauseTransmitter(on)],
       ['transmitter_paused', (on) => admin.pauseUsdc(on)],
       ['mint_allowance', (on) => admin.spendMinterAllowance(on)],
+      ['mint_allowance', (on) => admin.removeMinter(on)],
       ['blacklisted', (on) => admin.blacklist(ACCOUNTS.fallbackRecipient, on)],
     ]) {
       await block(true);

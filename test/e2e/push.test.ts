@@ -1,47 +1,6 @@
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { Webhook } from 'standardwebhooks';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { openStream, startReceiver } from '../support/push.js';
 import { createRig, startRig } from '../support/rig.js';
-
-async function openStream(api, { txHash }, headers = {}) {
-  const abort = new AbortController();
-  onTestFinished(() => abort.abort());
-  const response = await fetch(`${api.url}/relay/${txHash}/events`, { headers, signal: abort.signal });
-  let received = '';
-  const ended = (async () => {
-    for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) received += chunk;
-    return received;
-  })().catch(() => 'aborted');
-  const events = () =>
-    [...received.matchAll(/^id: (\d+)\ndata: (.+)\n\n/gm)].map(([, id, data]) => ({
-      id: Number(id),
-      ...JSON.parse(data),
-    }));
-  return { response, events, ended, close: () => abort.abort() };
-}
-
-/** Takes what the library verifies. `answer` gives a status, or nothing to hang. */
-async function startReceiver() {
-  const secrets = [1, 2].map(() => `whsec_${randomBytes(32).toString('base64')}`);
-  const receiver = { answer: () => 204, attempts: [], taken: [], env: {} };
-  const server = createServer(async (request, response) => {
-    const body = await text(request).catch(() => null);
-    if (body === null) return;
-    const [event] = secrets.map((secret) => new Webhook(secret).verify(body, request.headers));
-    const delivery = { id: request.headers['webhook-id'], ...event };
-    receiver.attempts.push(delivery);
-    const status = receiver.answer(delivery);
-    if (status === 204) receiver.taken.push(delivery);
-    if (status) response.writeHead(status, { location: '/elsewhere' }).end();
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  receiver.env = { WEBHOOK_URL: `http://127.0.0.1:${server.address().port}/hook`, WEBHOOK_SECRET: secrets.join() };
-  return receiver;
-}
 
 const upTo = (last) => Array.from({ length: last }, (_, index) => index + 1);
 
@@ -120,6 +79,37 @@ describe('webhooks', () => {
     expect(events[3].data).toEqual(confirmed);
     expect(events[4].data).toMatchObject({ status: 'submitted', outcome: null, confirmedAt: null });
     expect(receiver.attempts).toHaveLength(15);
+  });
+
+  test("of one job pass those that hang for many others, and each job's stay in order", async () => {
+    const receiver = await startReceiver();
+    const { world, api } = await startRig(receiver.env);
+    const [burn, ...stuck] = Array.from({ length: 71 }, () => world.fabricate());
+    const of = (deliveries, { txHash }) => deliveries.filter(({ data }) => data.txHash === txHash);
+    receiver.answer = ({ data }) => (data.txHash === burn.txHash ? 204 : undefined);
+    // Only the first goes on to have more events, which keeps the test short.
+    for (const { entry } of stuck.slice(1)) entry.pending = true;
+    await api.relay(stuck[0]);
+    await Promise.all(stuck.slice(1).map((other) => api.post(other)));
+    await expect.poll(() => receiver.hung.filter(({ closed }) => !closed)).toHaveLength(70);
+
+    await api.relay(burn);
+    await expect.poll(() => of(receiver.taken, burn).at(-1)?.type).toBe('relay.confirmed');
+    expect(of(receiver.attempts, stuck[0]).filter(({ sequence }) => sequence > 1)).toEqual([]);
+
+    receiver.answer = () => 204;
+    for (const response of receiver.hung) response.destroy();
+    await expect.poll(() => of(receiver.taken, stuck[0]).at(-1)?.type).toBe('relay.confirmed');
+    const sequences = of(receiver.taken, stuck[0]).map(({ sequence }) => sequence);
+    expect(sequences).toEqual(upTo(sequences.length));
+  });
+
+  test("that the receiver always refuses do not hide the job's later ones", async () => {
+    const receiver = await startReceiver();
+    const { world, api } = await startRig(receiver.env);
+    receiver.answer = ({ type }) => (type === 'relay.confirmed' ? 204 : 400);
+    await api.relay(world.fabricate());
+    await expect.poll(() => receiver.taken).toMatchObject([{ type: 'relay.confirmed' }]);
   });
 
   test('delay no relay while the endpoint hangs, and none is lost to kill -9', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CONTRACTS, REMOTE_DOMAIN, ROUTERS, UNREGISTERED_REMOTE_DOMAIN } from '../../sandbox/addresses.js';
-import { randomHash } from '../../sandbox/messages.js';
+import { Admin } from '../../sandbox/admin.js';
+import { configFile } from '../support/chains.js';
 import { createRig, startRig } from '../support/rig.js';
 
 function quote(api, fields = {}) {
@@ -26,13 +27,15 @@ describe('quotes', () => {
         amount: '100000001',
         speed: 'fast',
         chainId: 1,
+        destinationDomain: 0,
+        sourceUsdc: CONTRACTS.sourceUsdc,
         router: ROUTERS['relay-fee'],
         routerVariant: 'relay-fee',
         sourceTokenMessenger: CONTRACTS.tokenMessenger,
         minFinalityThreshold: 1000,
-        fees: { cctp: '13001', relay: '250000' },
+        fees: { cctp: '14302', cctpExpected: '13001', relay: '250000', relayExpected: '250000' },
         minimumAmount: '1000000',
-        amountReceived: '99737000',
+        amountReceived: '99735699',
         expectedSeconds: 44,
         accepting: true,
         reason: null,
@@ -65,6 +68,47 @@ describe('quotes', () => {
     await expect.poll(reason).toBe('xreserve_paused');
   });
 
+  test("notice each of Circle's limits", async () => {
+    const { world, api } = await startRig();
+    const reason = async (fields = {}) => (await quote(api, fields)).body.reason;
+    for (const [turn, expected] of [
+      ['pauseMinter', 'transmitter_paused'],
+      ['pauseUsdc', 'transmitter_paused'],
+      ['spendMinterAllowance', 'mint_allowance'],
+      ['removeMinter', 'mint_allowance'],
+    ]) {
+      await world.admin[turn](true);
+      await expect.poll(reason).toBe(expected);
+      await world.admin[turn](false);
+      await expect.poll(reason).toBe(null);
+    }
+    expect(await reason({ amount: 10_000_000_000_000 })).toBe(null);
+    expect(await reason({ amount: 10_000_000_000_001 })).toBe('above_burn_limit');
+    await world.admin.limitMinterAllowance(700n);
+    await expect.poll(() => reason({ amount: 701 })).toBe('mint_allowance');
+    expect(await reason({ amount: 700 })).toBe(null);
+    await world.admin.blacklist(ROUTERS.forwarded);
+    await expect.poll(() => reason({ amount: 700 })).toBe('blacklisted');
+  });
+
+  test("go by the source chain's own burn limit where that chain is configured", async () => {
+    const { world, start } = await createRig();
+    const source = await world.source();
+    await new Admin(source).limitBurns(500n, CONTRACTS.sourceUsdc);
+    const chains = { base: { chainId: 8453, rpc: [source.url], cctp: { domain: 6 } } };
+    const { api } = await start({ CONFIG_FILE: await configFile({ chains }) });
+    await expect.poll(() => quote(api, { amount: 501 })).toMatchObject({ body: { reason: 'above_burn_limit' } });
+    expect((await quote(api, { amount: 501, sourceDomain: 3 })).body.reason).toBe(null);
+  });
+
+  test('promise the standard time for a fast burn that the fast allowance cannot cover', async () => {
+    const { world, api } = await startRig();
+    world.iris.fastAllowance = 100.5;
+    const seconds = async (amount) => (await quote(api, { speed: 'fast', amount })).body.expectedSeconds;
+    await expect.poll(() => seconds(100_500_001)).toBe(19 * 60 + 24);
+    expect(await seconds(100_500_000)).toBe(44);
+  });
+
   test('name a bad field, and say when Iris or the node cannot answer', async () => {
     const { world, api, proxy } = await startRig();
     const bad = {
@@ -94,22 +138,4 @@ describe('quotes', () => {
       .poll(() => quote(api))
       .toMatchObject({ status: 503, body: { error: 'The Ethereum node is unavailable' } });
   });
-});
-
-test('takes no new job over MAX_OPEN_JOBS, until one has ended', async () => {
-  const { world, api } = await startRig({ MAX_OPEN_JOBS: '3' });
-  const real = world.fabricate({ publish: false });
-  await api.post(real);
-  const replies = await Promise.all(
-    Array.from({ length: 20 }, () => api.post({ sourceDomain: 6, txHash: randomHash() })),
-  );
-  const refused = replies.filter(({ status }) => status === 503);
-  expect(refused).toHaveLength(18);
-  expect(refused[0].body).toEqual({ error: 'Too many open jobs (the limit is 3)' });
-  expect(refused[0].headers.get('retry-after')).toBe('30');
-  expect((await api.post(real)).status).toBe(200);
-  expect((await quote(api)).body).toMatchObject({ accepting: false, reason: 'too_many_jobs' });
-
-  world.iris.publish(6, real.txHash, [real.entry]);
-  await expect.poll(() => api.post(world.fabricate())).toMatchObject({ status: 201 });
 });

@@ -40,6 +40,9 @@ describe('relaying a burn', () => {
           ethTxHash,
           ...times,
         });
+        expect(service.logs).toContainEqual(
+          expect.objectContaining({ msg: 'Relay requested', txHash, sourceDomain: 6 }),
+        );
         expect(lines.filter((line) => line.startsWith('info') && line.includes(txHash))).toEqual([
           `info Attestation received for ${txHash} (domain 6)`,
           `info Submitted tx ${ethTxHash} for ${txHash}`,

@@ -162,3 +162,40 @@ describe('a transfer that someone else settles', () => {
     expect((await sent()).map(({ nonce }) => nonce)).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
   });
 });
+
+test.each([
+  ['has old state', false, 8],
+  ['has no old state', true, 40],
+])(
+  'searches for old settlements hold up no relay, on a node that %s and allows 10 blocks of logs',
+  async (_name, isPruned, most) => {
+    const { world, api, proxy } = await startRig({ IRIS_RATE_LIMIT_PER_SECOND: '1000' });
+    const old = Array.from({ length: 40 }, () => world.fabricate());
+    const { transactionHash } = await world.outsider.callRouterForAll(old);
+    await world.ethereum.mine(400);
+    const isOld = ({ params }) => Number(params[1]) < 390;
+    if (isPruned)
+      proxy.inject({
+        method: 'eth_call',
+        when: isOld,
+        answer: { error: { code: -32000, message: 'missing trie node' } },
+      });
+    const isWide = ({ params: [{ fromBlock, toBlock }] }) => toBlock - fromBlock >= 10;
+    proxy.inject({
+      method: 'eth_getLogs',
+      when: isWide,
+      answer: { error: { code: -32600, message: 'up to a 10 block range' } },
+    });
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const searches = proxy.inject({ method: 'eth_getLogs', before: () => held });
+
+    await Promise.all(old.map((burn) => api.post(burn)));
+    await searches.hit;
+    expect(await api.relay(world.fabricate())).toMatchObject({ outcome: 'forwarded' });
+    release();
+    await expect.poll(() => api.counts()).toMatchObject({ confirmed: 41 });
+    expect(await api.job(old[7])).toMatchObject({ ethTxHash: isPruned ? null : transactionHash });
+    expect(proxy.count('eth_getLogs')).toBeLessThan(most * old.length);
+  },
+);

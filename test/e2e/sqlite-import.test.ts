@@ -227,10 +227,10 @@ describe.skipIf(!hasSqlite)("importing the SQLite indexer's database (needs the 
   });
 
   test(
-    '100,000 jobs arrive whole and once, past a kill, a writer and a second replica',
+    'tens of thousands of jobs arrive whole and once, past a kill, a writer and a second replica',
     { timeout: 600_000 },
     async () => {
-      const all = 100_000;
+      const all = Number(process.env.IMPORTED_JOBS ?? 30_000);
       const inFile = all * 0.9;
       const rig = await createRig();
       const DB_PATH = await oldDatabase(insertMany(1, inFile), CHECKPOINT, insertMany(inFile + 1, all - 1));

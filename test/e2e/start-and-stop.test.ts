@@ -133,9 +133,11 @@ describe('starting and stopping', () => {
     expect(await second.service.stop()).toBe(0);
   });
 
-  test('the demo ends by itself with all three outcomes, and a burn that nobody posted', async () => {
+  test('the demo ends by itself with every outcome on both chains, and a burn that nobody posted', async () => {
     const { stdout } = await promisify(execFile)(process.execPath, ['dist/main.js', 'demo']);
-    for (const outcome of ['forwarded', 'fallback', 'operator_routed']) expect(stdout).toContain(`✓ ${outcome}`);
+    const outcomes = ['forwarded', 'fallback', 'operator_routed', 'minted', 'executed'];
+    for (const outcome of outcomes) expect(stdout).toContain(`✓ ${outcome}`);
+    expect(stdout).toMatch(/✓ payee +500.00 USDC\n +✓ vault +120.00 USDC\n +✓ payee’s credit +120.00 USDC/);
     expect(stdout).toMatch(/that nobody posts\n.*\n.*no POST[^]*confirmed +forwarded/);
   });
 });

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { CONTRACTS, ROUTERS, sandboxKey } from '../../sandbox/addresses.js';
 import { ConfigError } from '../../src/infrastructure/config/config-error.js';
 import { loadConfig } from '../../src/infrastructure/config/config.js';
-import { parseEnvFile } from '../../src/infrastructure/config/env-file.js';
+import { parseEnvFile } from '../../src/infrastructure/config/environment.js';
 import { parseConfigFile } from '../../src/infrastructure/config/read-config-file.js';
 import { VARIABLE_GROUPS } from '../../src/infrastructure/config/variables.js';
 import { attempt, damaged, fuzz } from './support.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { joined } from '../../src/domain/abi-words.js';
+import { joined } from '../../src/domain/hex.js';
 import * as hyperlane from '../../src/domain/hyperlane/events.js';
 import * as interop from '../../src/domain/interop/events.js';
 import { bytes, word } from '../domain/cctp/builders.js';

@@ -1,16 +1,16 @@
 import { AbiCoder, decodeBase58, encodeBase58, keccak256, solidityPacked, toBeHex } from 'ethers';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { CONTRACTS, ROUTERS } from '../../sandbox/addresses.js';
+import { ROUTERS } from '../../sandbox/addresses.js';
 import { burnMessage, forwardHook, genericMessage } from '../../sandbox/messages.js';
-import { normalizeAnyTxHash, normalizeTxHash } from '../../src/domain/cctp/domains.js';
-import { decodeEitherLayout, decodeForwardParams } from '../../src/domain/cctp/forward-params.js';
+import { normalizeTxHash } from '../../src/domain/cctp/domains.js';
 import { MessageError, parseMessage } from '../../src/domain/cctp/message.js';
-import { validateMessage } from '../../src/domain/cctp/validation.js';
+import { normalizeAnyTxHash } from '../../src/domain/cctp/tx-hash.js';
+import { decodeEitherLayout, decodeForwardParams } from '../../src/domain/cctp/xreserve.js';
 import { parseMessage as parseHyperlane } from '../../src/domain/hyperlane/message.js';
 import { recoverAttesters } from '../../src/infrastructure/evm/cctp/attesters.js';
 import { decode } from '../../src/interfaces/cli/decode.js';
-import { bytes, word } from '../domain/cctp/builders.js';
+import { bytes, validate, word } from '../domain/cctp/builders.js';
 import { attempt, damaged, damagedBytes, fuzz } from './support.js';
 
 const BURN = burnMessage({ nonce: word(1) });
@@ -36,9 +36,8 @@ fuzz(
 );
 
 fuzz('a message is valid only if it mints to the router', burns, ['valid', 'invalid'], (message) => {
-  const ours = { router: ROUTERS.forwarded.toLowerCase(), tokenMessenger: CONTRACTS.tokenMessenger.toLowerCase() };
-  if (!validateMessage(message, ours).valid) return 'invalid';
-  expect(`0x${message.slice(2 + 184 * 2, 2 + 216 * 2)}`).toBe(word(ours.router));
+  if (!validate(message).valid) return 'invalid';
+  expect(`0x${message.slice(2 + 184 * 2, 2 + 216 * 2)}`).toBe(word(ROUTERS.forwarded));
   return 'valid';
 });
 

@@ -5,7 +5,7 @@ import { block, foundLogs, receipt, take, transaction } from '../../src/infrastr
 import { RpcEndpoint } from '../../src/infrastructure/evm/rpc-endpoint.js';
 import { EndpointDown, revertOf, RpcRefusal } from '../../src/infrastructure/evm/rpc-error.js';
 import { blockHeader } from '../../src/infrastructure/evm/rpc-schemas.js';
-import { readFees, readMessages, readReattestation } from '../../src/infrastructure/iris/iris-reply.js';
+import { readFees, readMessages, readReattestation } from '../../src/infrastructure/iris/http-iris.js';
 import { word } from '../domain/cctp/builders.js';
 import { attempt, damaged, damagedJson, fuzz } from './support.js';
 
@@ -38,7 +38,8 @@ fuzz(
   ['found', 'not_found', 'fees', 'error', 'rate_limited'],
   (reply) => {
     const [messages, fees] = [readMessages(reply), readFees(reply)];
-    for (const hex of (messages.complete ?? []).flatMap(Object.values)) expect(hex).toMatch(HEX);
+    for (const hex of (messages.complete ?? []).flatMap(({ message, attestation }) => [message, attestation]))
+      expect(hex).toMatch(HEX);
     for (const { delayReason } of messages.pending ?? []) expect(delayReason ?? '').not.toMatch(UNSTORABLE);
     for (const rate of Object.values(fees.rates ?? {})) expect(Number.isSafeInteger(rate ?? 0)).toBe(true);
     for (const { retryAfterMs } of [messages, fees, readReattestation(reply)])
@@ -64,7 +65,7 @@ fuzz(
   ['result', 'batch', 'RpcRefusal', 'EndpointDown'],
   async ([reply, isBatch]) => {
     const http = { send: async () => reply };
-    const endpoint = new RpcEndpoint('node', 'https://rpc.example/hunter2hunter2', http, () => {});
+    const endpoint = new RpcEndpoint('node', 'https://rpc.example/hunter2hunter2', http);
     const call = { method: 'eth_getBlockByNumber', params: [] };
     try {
       if (isBatch) expect(await endpoint.batch([call, call])).toHaveLength(2);

@@ -1,9 +1,11 @@
-import Fastify from 'fastify';
 import fc from 'fast-check';
+import Fastify from 'fastify';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { z } from 'zod';
+import { ReadShare } from '../../src/application/read-share.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
 import { PgIndexReader } from '../../src/infrastructure/postgres/hyperlane/pg-index-reader.js';
+import { systemClock } from '../../src/infrastructure/system-clock.js';
 import { serveGraphql } from '../../src/interfaces/graphql/route.js';
 import { relayRequest } from '../../src/interfaces/http/cctp/schemas.js';
 import { paging } from '../../src/interfaces/http/schemas.js';
@@ -55,7 +57,10 @@ beforeAll(async () => {
   await database.migrate();
   await database.manager.query(`INSERT INTO hyperlane.domain (id, name, native_token, is_test_net)
     SELECT id, 'chain' || id, 'ETH', false FROM generate_series(1, 5) id`);
-  await serveGraphql(server, new PgIndexReader(database), { ...silentLog, error: (line) => logged.push(line) });
+  await serveGraphql(server, new PgIndexReader(database), new ReadShare(systemClock, null), {
+    ...silentLog,
+    error: (_fields, line) => logged.push(line),
+  });
 });
 afterAll(() => Promise.all([server.close(), database.close()]));
 

@@ -20,7 +20,9 @@ function startLoop(pass = async () => null, { lease, drain } = {}) {
   const errors = [];
   const spec = { name: 'work', title: 'Worker', intervalMs: INTERVAL, lease, work: { run, drain } };
   const passes = [];
-  const loop = new Loop(spec, leases, { error: (line) => errors.push(line) }, (seconds) => passes.push(seconds));
+  const loop = new Loop(spec, leases, { error: (_fields, line) => errors.push(line) }, (seconds) =>
+    passes.push(seconds),
+  );
   return { loop, starts, leases, errors, passes };
 }
 

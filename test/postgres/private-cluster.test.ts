@@ -11,7 +11,7 @@ import pg from 'pg';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { isRoot, serverAccount } from '../../src/infrastructure/postgres/cluster/account.js';
 import { findBinaries } from '../../src/infrastructure/postgres/cluster/binaries.js';
-import { isLivePostmaster, readPidFile } from '../../src/infrastructure/postgres/cluster/pid-file.js';
+import { isLivePostmaster, readPidFile } from '../../src/infrastructure/postgres/cluster/cluster-folder.js';
 import { startPrivateCluster } from '../../src/infrastructure/postgres/cluster/private-cluster.js';
 
 const BUILT = dirname(

@@ -1,8 +1,8 @@
 import { solidityPackedKeccak256, ZeroHash } from 'ethers';
 import { describe, expect, test } from 'vitest';
-import { ACCOUNTS, ROUTER_VARIANTS, ROUTERS } from '../../sandbox/addresses.js';
+import { ACCOUNTS, CONTRACTS, ROUTER_VARIANTS, ROUTERS } from '../../sandbox/addresses.js';
 import { ATTESTERS } from '../../sandbox/attesters.js';
-import { routerCall } from '../../sandbox/contracts.js';
+import { routerCall, transmitter, vault } from '../../sandbox/contracts.js';
 import { completeJson, pendingJson } from '../../sandbox/iris/entries.js';
 import { burnMessage, genericMessage, v1BurnMessage } from '../../sandbox/messages.js';
 import { buildClaim, ClaimError } from '../../sdk/src/index.js';
@@ -60,5 +60,42 @@ describe('buildClaim', () => {
     const error = thrownBy(() => buildClaim(reply, { ...OURS, ...options }));
     expect(error).toBeInstanceOf(ClaimError);
     expect(error).toMatchObject({ code, message: expect.stringContaining(message) });
+  });
+});
+
+describe('buildClaim with routes', () => {
+  const chains = [{ chainId: 1, domain: 0, transmitter: CONTRACTS.transmitter }];
+  const mint = { name: 'payouts', kind: 'mint', contract: null, selector: null, chains };
+  const { selector } = vault.abi.getFunction('settle');
+  const wrapper = { name: 'vault', kind: 'wrapper', contract: CONTRACTS.vault, selector, chains };
+  const routes = [mint, wrapper, { name: 'default', kind: 'xreserve', contract: ROUTERS.forwarded, chains }];
+  const burnTo = (fields) =>
+    complete(burnMessage({ mintRecipient: ACCOUNTS.payee, destinationCaller: ZeroHash, hookData: '0x', ...fields }));
+
+  test('names the destinationCaller of a plain mint as its only sender', () => {
+    const entry = burnTo({ destinationCaller: ACCOUNTS.user });
+    const call = transmitter.call('receiveMessage', entry.message, entry.attestation);
+    expect(buildClaim({ messages: [entry] }, { routes })).toEqual({ ...call, chainId: 1, onlySender: ACCOUNTS.user });
+  });
+
+  test('never mints plainly to a wrapper, even with an open caller and no hookData', () => {
+    const entry = burnTo({ mintRecipient: CONTRACTS.vault });
+    const call = vault.call('settle', entry.message, entry.attestation);
+    expect(buildClaim({ messages: [entry] }, { routes })).toEqual({ ...call, chainId: 1, onlySender: null });
+  });
+
+  const toVault = burnTo({ mintRecipient: CONTRACTS.vault });
+  test.each([
+    ['not_ours', [burnTo({ hookData: '0x01' })], routes],
+    ['not_ours', [burnTo({ destinationDomain: 3 })], routes],
+    ['not_ours', [burnTo({ destinationCaller: `0x${'ab'.repeat(32)}` })], routes],
+    ['not_ours', [burnTo({ mintRecipient: CONTRACTS.vault, destinationCaller: ACCOUNTS.user })], routes],
+    ['ambiguous', [burnTo({}), toVault], routes],
+    ['unknown_variant', [first], routes],
+    ['unknown_kind', [toVault], [mint, { ...wrapper, kind: 'swap' }]],
+    ['invalid_route', [toVault], [{ ...wrapper, selector: null }]],
+    ['invalid_route', [toVault], { items: routes }],
+  ])('refuses with %s (%#)', (code, messages, given) => {
+    expect(thrownBy(() => buildClaim({ messages }, { routes: given }))).toMatchObject({ name: 'ClaimError', code });
   });
 });

@@ -1,11 +1,10 @@
-import { getAddress, hexlify, keccak256 as referenceKeccak, ZeroAddress, ZeroHash } from 'ethers';
+import { dataLength, getAddress, hexlify, ZeroAddress, ZeroHash } from 'ethers';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS, ROUTER_VARIANTS, ROUTERS } from '../../sandbox/addresses.js';
 import { sourceUsdc, tokenMessenger } from '../../sandbox/contracts.js';
 import { forwardHook, toBytes32 } from '../../sandbox/messages.js';
-import { buildDeposit, DepositError } from '../../sdk/src/index.js';
-import { keccak256 } from '../../sdk/src/keccak.js';
+import { buildDeposit, DepositError, encodeHookData } from '../../sdk/src/index.js';
 import { thrownBy } from './support.js';
 
 const QUOTE = {
@@ -25,14 +24,6 @@ const OPTIONS = { usdc: CONTRACTS.sourceUsdc, fallbackRecipient: ACCOUNTS.user, 
 const bytes = (minLength, maxLength = minLength) => fc.uint8Array({ minLength, maxLength });
 const nonZero = (length) => bytes(length).filter((value) => value.some(Boolean));
 const fee = fc.bigInt(0n, 2n ** 250n);
-
-test('keccak256 agrees with ethers at every length that it takes', () => {
-  for (let length = 0; length < 136; length++) {
-    const input = Uint8Array.from({ length }, (_, index) => 7 * index + length);
-    expect(`0x${keccak256(input)}`).toBe(referenceKeccak(input));
-  }
-  expect(() => keccak256(new Uint8Array(136))).toThrow(RangeError);
-});
 
 describe('buildDeposit', () => {
   test.each(ROUTER_VARIANTS)('encodes what ethers does for the %s router', (routerVariant) => {
@@ -80,6 +71,24 @@ describe('buildDeposit', () => {
     }
   });
 
+  test.each([
+    ['forwarded', 7712],
+    ['relay-fee', 7680],
+  ])('on the %s router, a hook of %i bytes is the longest that fits in a burn', (routerVariant, length) => {
+    const build = (bytes) =>
+      buildDeposit({ ...QUOTE, routerVariant }, { ...OPTIONS, xReserveHookData: `0x${'ab'.repeat(bytes)}` });
+    expect(228 + dataLength(build(length).hookData)).toBe(8164);
+    expect(thrownBy(() => build(length + 1))).toMatchObject({
+      code: 'invalid_hook_data',
+      message: expect.stringMatching(/too long.* 8196 bytes/),
+    });
+  });
+
+  test.each(ROUTER_VARIANTS)('shares its hookData with a burn on Solana, for the %s router', (routerVariant) => {
+    const solana = { ...QUOTE, routerVariant, sourceDomain: 5, sourceTokenMessenger: null };
+    expect(encodeHookData(solana, OPTIONS)).toBe(buildDeposit({ ...QUOTE, routerVariant }, OPTIONS).hookData);
+  });
+
   const mistyped = ACCOUNTS.user.replace('0997', '0998');
   test.each([
     ['invalid_fallback', /zero address/, {}, { fallbackRecipient: ZeroAddress }],
@@ -93,6 +102,8 @@ describe('buildDeposit', () => {
     ['invalid_recipient', /checksum/, {}, { remoteRecipient: mistyped }],
     ['invalid_recipient', /malformed/, {}, { remoteRecipient: `0x${'ab'.repeat(31)}` }],
     ['invalid_recipient', /malformed/, {}, { remoteRecipient: 'ab'.repeat(32) }],
+    ['invalid_hook_data', /too long/, {}, { xReserveHookData: `0x${'00'.repeat(8192)}` }],
+    ['invalid_fallback', /whitespace/, {}, { fallbackRecipient: `${ACCOUNTS.user} ` }],
     ['invalid_usdc', /not an address/, {}, { usdc: 'USDC' }],
     ['invalid_max_fee', /whole number/, {}, { xReserveMaxFee: -1n }],
     ['invalid_max_fee', /whole number/, {}, { xReserveMaxFee: '0.5' }],
@@ -110,5 +121,7 @@ describe('buildDeposit', () => {
     const error = thrownBy(() => buildDeposit({ ...QUOTE, ...quote }, { ...OPTIONS, ...options }));
     expect(error).toBeInstanceOf(DepositError);
     expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
+    if (code === 'invalid_usdc' || code === 'unsupported_source') return;
+    expect(thrownBy(() => encodeHookData({ ...QUOTE, ...quote }, { ...OPTIONS, ...options }))).toEqual(error);
   });
 });

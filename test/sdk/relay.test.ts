@@ -1,7 +1,7 @@
+import { hexlify, id, toUtf8Bytes } from 'ethers';
 import { expect, test } from 'vitest';
-import { ACCOUNTS, CONTRACTS, REMOTE_DOMAIN, ROUTER_VARIANTS, SOURCE } from '../../sandbox/addresses.js';
+import { ACCOUNTS, CANTON_PARTY, CONTRACTS, REMOTE_DOMAIN, ROUTER_VARIANTS, SOURCE } from '../../sandbox/addresses.js';
 import { xReserve } from '../../sandbox/contracts.js';
-import { toBytes32 } from '../../sandbox/messages.js';
 import { buildClaim, buildDeposit, waitForRelay, Xrelay } from '../../sdk/src/index.js';
 import { INTERVAL_MS, startRig } from '../support/rig.js';
 
@@ -9,9 +9,8 @@ const ROUTE = { sourceDomain: SOURCE.domain, remoteDomain: REMOTE_DOMAIN };
 const DEPOSIT = {
   usdc: CONTRACTS.sourceUsdc,
   fallbackRecipient: ACCOUNTS.fallbackRecipient,
-  remoteRecipient: ACCOUNTS.user,
+  recipient: CANTON_PARTY,
   xReserveMaxFee: 777n,
-  xReserveHookData: '0xc0ffee',
 };
 
 /** What xReserve says that it was given in a transaction. */
@@ -34,8 +33,10 @@ test.each(ROUTER_VARIANTS)(
     for (const speed of ['fast', 'standard']) {
       const quote = await xrelay.quote({ ...ROUTE, amount: 100_000_001n, speed });
       expect(quote.fees).toEqual({
-        cctp: speed === 'fast' ? '13001' : '0',
+        cctp: speed === 'fast' ? '14302' : '0',
+        cctpExpected: speed === 'fast' ? '13001' : '0',
         relay: router === 'relay-fee' ? '250000' : '0',
+        relayExpected: router === 'relay-fee' ? '250000' : '0',
       });
       const { approve, burn } = buildDeposit(quote, DEPOSIT);
       await source.transact({ from: ACCOUNTS.user, ...approve });
@@ -43,14 +44,16 @@ test.each(ROUTER_VARIANTS)(
 
       const job = await wait({ ...ROUTE, txHash });
       expect(job).toMatchObject({ status: 'confirmed', outcome: 'forwarded' });
+      // The part of the margin that Circle does not take arrives too.
+      const value = BigInt(quote.amountReceived) + BigInt(quote.fees.cctp) - BigInt(quote.fees.cctpExpected);
       expect(await depositIn(world, job.ethTxHash)).toMatchObject({
-        value: BigInt(quote.amountReceived),
+        value,
         remoteDomain: BigInt(REMOTE_DOMAIN),
-        remoteRecipient: toBytes32(ACCOUNTS.user),
+        remoteRecipient: id(CANTON_PARTY),
         maxFee: 777n,
-        hookData: '0xc0ffee',
+        hookData: hexlify(toUtf8Bytes(CANTON_PARTY)),
       });
-      total += BigInt(quote.amountReceived);
+      total += value;
     }
 
     const small = await xrelay.quote({ ...ROUTE, amount: '999999' });

@@ -18,7 +18,9 @@ const FREE_PORTS = ['port', 'source-port', 'ethereum-port', 'iris-port', 'contro
 /** The built `demo --serve`, on free ports unless `args` names others. */
 export function spawnBackend(args, env = {}) {
   const command = [join(ROOT, 'dist/main.js'), 'demo', '--serve', '--block-time=0.2', ...FREE_PORTS, ...args];
-  const { child, exited } = supervise(process.execPath, command, { env: { ...process.env, ...env } });
+  // A test's events must not reach a receiver that the developer's shell names.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(WEBHOOK_|ADMIN_TOKEN)/.test(name));
+  const { child, exited } = supervise(process.execPath, command, { env: { ...Object.fromEntries(inherited), ...env } });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
   const stop = (signal = 'SIGTERM') => (child.kill(signal), exited);

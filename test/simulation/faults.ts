@@ -1,4 +1,4 @@
-import { BLOCK_MS, FEE_CAP, FULL_BALANCE } from './settings.js';
+import { BLOCK_MS, FEE_CAP, FULL_BALANCE, WILD_COUNT, WILD_TIP } from './settings.js';
 
 /** Faults of a single call, and how likely each is. */
 const MISHAPS = {
@@ -14,6 +14,7 @@ const MISHAPS = {
   'orphaned receipt': 0.7,
   'pruned state': 0.5,
   'lane rollback': 0.2,
+  'stray count': 0.03,
 };
 
 /** Faults that last a while: the share of calls that they hit meanwhile, and for how many blocks at most. */
@@ -24,7 +25,23 @@ const SPELLS = {
   'hidden receipt': { shares: [1], blocks: 10 },
   'lagging node': { shares: [1, 0.5], blocks: 10 },
   'stalled chain': { shares: [1], blocks: 4 },
+  // The longest of these outlast the sender's doubt, so the count is believed.
+  'wrong count': { shares: [1, 1, 0.5], blocks: 10 },
+  'odd refusals': { shares: [1], blocks: 10 },
+  'wild advice': { shares: [1, 0.5], blocks: 6 },
 };
+
+/** The ways in which a transaction count can be wrong, given the wallet's depth. */
+const MISCOUNTS = [
+  () => WILD_COUNT,
+  () => WILD_COUNT,
+  (count) => count + 1,
+  (count, depth) => count + depth,
+  (count, depth) => count + depth + 1,
+  (count) => count + 500,
+  (count) => count - 2,
+  () => 0,
+];
 
 /** Things that happen to the chain. Each returns whether it had any effect. */
 const EVENTS = {
@@ -33,12 +50,15 @@ const EVENTS = {
     return chain.pool.drop(() => random.chance(share)) > 0;
   },
 
-  reorg({ chain, random, faults, mine }) {
+  reorg({ chain, random, faults, mine, note }) {
     const { tip } = chain;
     const orphans = chain.rewind(random.between(1, 4));
     const depth = tip.number - chain.tip.number;
     for (const tx of orphans) if (tx.hash && random.chance(0.5)) chain.offer(tx);
-    if (random.chance(0.3)) EVENTS['foreign use']({ chain, random });
+    if (random.chance(0.3)) {
+      note('foreign use');
+      EVENTS['foreign use']({ chain, random });
+    }
     // The new chain may be shorter, as long, or longer; and some node may not have heard of it.
     for (let left = random.between(depth - 1, depth + 1); left > 0; left--) mine();
     if (random.chance(0.4)) faults.lag(tip);
@@ -76,6 +96,21 @@ const EVENTS = {
     return lost.length > 0;
   },
 
+  /** Strangers who tip wildly in most blocks are the market, so this one comes at most once in a fee history. */
+  'wild tip'({ chain }) {
+    for (let block = chain.tip; block && block.number > chain.tip.number - 9; block = block.parent) {
+      if (block.strangersTip) return false;
+    }
+    return (chain.strangersTip = WILD_TIP);
+  },
+
+  pause({ faults, random, scheduler }) {
+    if (faults.pausedAt !== null || random.chance(0.6)) return false;
+    faults.pausedAt = scheduler.now;
+    scheduler.after(random.between(1, 4 * BLOCK_MS), () => (faults.pausedAt = null));
+    return true;
+  },
+
   'empty wallet'({ chain, random }) {
     const balance = random.pick([0n, 30_000_000n, 80_000_000n, FULL_BALANCE]);
     chain.transfers.set(random.pick(chain.settings.wallets), balance);
@@ -91,16 +126,27 @@ export function startFaults(world) {
   const share = random.pick([0.3, 0.6, 0.9]);
   const some = (kinds) => Object.keys(kinds).filter(() => random.chance(share));
   const odds = new Map(some(MISHAPS).map((kind) => [kind, MISHAPS[kind]]));
+  let spellsMiscount;
   const faults = {
     over: false,
     /** The last block that a lagging node has seen. */
     lagging: null,
+    /** When an operator paused sending. */
+    pausedAt: null,
 
     strikes(kind) {
       const chance = odds.get(kind);
       if (!chance || !random.chance(chance)) return false;
       note(kind);
       return true;
+    },
+
+    /** The count that a node gives in place of the true one. */
+    miscount(count) {
+      const wrong = faults.strikes('wrong count')
+        ? spellsMiscount
+        : faults.strikes('stray count') && random.pick(MISCOUNTS);
+      return wrong ? wrong(count, chain.settings.policy.maxInFlight) : count;
     },
 
     lag(block) {
@@ -120,6 +166,7 @@ export function startFaults(world) {
 
   function cast(kind) {
     const { shares, blocks } = SPELLS[kind];
+    if (kind === 'wrong count') spellsMiscount = random.pick(MISCOUNTS);
     odds.set(kind, random.pick(shares));
     scheduler.after(random.between(1, blocks * BLOCK_MS), () => odds.delete(kind));
   }

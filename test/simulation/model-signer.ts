@@ -1,6 +1,8 @@
 import { Unavailable } from '../../src/application/errors.js';
-import { decode } from './chain/contract.js';
+import { decode, FILTERED_WORDS, OVERSIZED_WORDS } from './chain/contract.js';
 import { checkSigned } from './invariants.js';
+
+const REFUSALS = { oversized: OVERSIZED_WORDS, filtered: FILTERED_WORDS };
 
 /** No cryptography. As with a real key, the same transaction always gives the same bytes. */
 export function modelSigner(world, address) {
@@ -12,7 +14,7 @@ export function modelSigner(world, address) {
       const raw = `${address}/${nonce}/${data}/${gasLimit}/${maxFeePerGas}/${maxPriorityFeePerGas}`;
       if (!world.signed.has(raw)) {
         const { key, nature } = decode(data);
-        const traits = { key, flaky: nature === 'flaky', oversized: nature === 'oversized' };
+        const traits = { key, flaky: nature === 'flaky', refusal: REFUSALS[nature], l1Fee: world.settings.l1Fee };
         world.signed.set(raw, { ...unsigned, ...traits, from: address, hash: `0xc${world.signed.size}` });
       }
       checkSigned(world, world.signed.get(raw));

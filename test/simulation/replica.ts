@@ -1,7 +1,8 @@
 import { Unavailable } from '../../src/application/errors.js';
 import { Sender } from '../../src/application/sending/sender.js';
+import { NO_CONTROLS } from '../../src/domain/sending/policy.js';
 import { modelNode } from './chain/model-node.js';
-import { checkBroadcast } from './invariants.js';
+import { checkBroadcast, checkClaim } from './invariants.js';
 import { modelSigner } from './model-signer.js';
 import { CHAIN_ID } from './settings.js';
 import { UNOBSERVED } from './unobserved.js';
@@ -14,7 +15,7 @@ const ignore = () => {};
 export function startReplica(world, name) {
   const { faults, random, scheduler, settings } = world;
   const skew = random.between(0, 800);
-  const clock = { now: () => scheduler.now + skew };
+  const clock = { now: () => scheduler.now + skew, sleep: (ms) => pause(ms) };
   let crashed = false;
   let frozenUntil = 0;
   let passStartedAt = 0;
@@ -44,6 +45,7 @@ export function startReplica(world, name) {
         await pause();
         mishap();
         if (method === 'broadcast') checkBroadcast(world, world.signed.get(values[0]), passStartedAt);
+        if (method === 'claim') checkClaim(world, values[0], passStartedAt);
         const result = await port[method](...values);
         world.trace?.(`${name} ${method}`, values, result);
         await pause();
@@ -65,6 +67,7 @@ export function startReplica(world, name) {
     chain: remote(modelNode(world)),
     intents: remote(queue, loseConnection),
     slots: remote(slots, loseConnection),
+    controls: { read: async () => ({ ...NO_CONTROLS, paused: faults.pausedAt !== null }) },
     pools: Object.entries(settings.pools).map(([name, wallets]) => {
       return { name, signers: wallets.map((address) => remote(modelSigner(world, address))), dailyBudget: null };
     }),

@@ -7,6 +7,7 @@ import { createRandom } from './random.js';
 import { startReplica } from './replica.js';
 import { createScheduler } from './scheduler.js';
 import { BLOCK_MS, CALM_MS, drawSettings, STORM_MS } from './settings.js';
+import { checkSpending } from './spending.js';
 import { memoryStore } from './store/stores.js';
 import { createTables } from './store/tables.js';
 
@@ -33,6 +34,12 @@ export async function simulate(seed, { print, wrapStore = (store) => store } = {
     signed: new Map(),
     /** Those that have reached a node. */
     published: new Set(),
+    /** Those that a node has refused, in words that blame the bytes. */
+    refused: new Set(),
+    /** The keys of sound calls that a node refused just before it took their no-op. */
+    framed: new Set(),
+    /** How often each thing has happened. */
+    counts,
     trace: print && ((what, ...values) => print([scheduler.now, what, ...values.map(oneLine)].join(' '))),
     fail: (error) => (failure ??= error),
     note(what) {
@@ -47,26 +54,34 @@ export async function simulate(seed, { print, wrapStore = (store) => store } = {
   };
   world.trace?.('settings', settings);
   world.faults = startFaults(world);
-  world.jobs = startLane(world);
+  const lane = startLane(world);
+  world.jobs = lane.jobs;
   for (let index = 1; index <= settings.replicas; index++) startReplica(world, `replica-${index}`);
 
   const slots = () => [...tables.slots.values()].map(({ slot }) => slot);
   const isSettled = () =>
     tables.unread.size === 0 &&
     [...world.jobs.values()].every(hasEnded) &&
-    slots().every(({ stage }) => stage === 'final');
+    slots().every(({ stage, stranded }) => stage === 'final' || stranded);
   let done = false;
+  let isFollowedUp = false;
   scheduler.at(STORM_MS, world.faults.stop);
   scheduler.every(
     () => BLOCK_MS,
     () => {
       if (!world.faults.strikes('stalled chain')) world.mine();
+      // Nobody watches a stranded slot until its pool has work again, as it has when a lane retries.
+      if (world.faults.over && !isFollowedUp && isSettled() && slots().some(({ stranded }) => stranded)) {
+        isFollowedUp = true;
+        lane.submitMore();
+      }
       done = world.faults.over && (isSettled() || scheduler.now > STORM_MS + CALM_MS);
     },
   );
   await scheduler.runUntil(() => done || failure);
 
   checkEnd(world, slots());
+  checkSpending(world, slots());
   if (failure) throw failure;
   for (const row of tables.slots.values()) actionsIn(row).forEach(world.note);
   return counts;
@@ -75,12 +90,16 @@ export async function simulate(seed, { print, wrapStore = (store) => store } = {
 const oneLine = (value) => inspect(value, { depth: 4, breakLength: Infinity, compact: true });
 
 /** What the sender had to do for a nonce. */
-function actionsIn({ slot: { attempts, inclusion }, key, released }) {
+function actionsIn({ slot: { attempts, inclusion, stranded }, key, released }) {
   const calls = attempts.filter(({ kind }) => kind === 'call');
-  const winner = attempts.find(({ hash }) => hash === inclusion.txHash);
+  const winner = attempts.find(({ hash }) => hash === inclusion?.txHash);
   const cancelled = key && calls.length < attempts.length;
   return Object.entries({
     fill: !key,
+    strand: stranded,
+    'call outlives its challenge': attempts.some(
+      ({ kind }, index) => kind === 'call' && attempts[index - 1]?.kind === 'noop',
+    ),
     bump: calls.length > 1,
     'bump of a no-op': attempts.length - calls.length > 1,
     cancel: cancelled,

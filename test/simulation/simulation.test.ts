@@ -5,12 +5,13 @@ import { simulate } from './simulate.js';
 
 const QUICK_SEEDS = 400;
 const ACTIONS = [
-  ...['rebroadcast', 'bump', 'cancel', 'bump of a no-op', 'fill'],
+  ...['rebroadcast', 'bump', 'cancel', 'bump of a no-op', 'fill', 'strand', 'wild slot'],
+  ...['call outlives its challenge', 'call overturns its ending'],
   ...['earlier attempt wins', 'call beats its no-op', 'move to another nonce'],
 ];
 const REPORTS = [
   ...['queued', 'sent', 'succeeded', 'reverted', 'too_costly', 'withdrawn', 'expired', 'invalid'],
-  ...['node_unavailable', 'signer_unavailable', 'funds', 'fee_cap'],
+  ...['node_unavailable', 'signer_unavailable', 'funds', 'fee_cap', 'paused', 'refused', 'stranded', 'unmet'],
 ].map((what) => `report ${what}`);
 
 function numberFrom(variable) {

@@ -1,13 +1,17 @@
 import { expect } from 'vitest';
 import { createRelay, getHealth, getRelay, getRelayTransfers } from '../../sdk/src/generated/index.js';
+import { expectDocumented } from './openapi.js';
 
-/** The service's routes, as a caller sees them: through the generated client, or raw with `request`. */
+/**
+ * The service's routes, as a caller sees them: through the generated client, or raw with `request`.
+ * Every answer is checked against openapi.json.
+ */
 export class Api {
   constructor(readonly url: string) {}
 
   async request(path, init?) {
     const response = await fetch(this.url + path, init);
-    return { status: response.status, headers: response.headers, body: await response.json() };
+    return checked(init?.method ?? 'GET', response, await response.json());
   }
 
   post({ sourceDomain, txHash }) {
@@ -48,8 +52,13 @@ export class Api {
 
   /** Answers as `request` does, whatever the status. */
   private async call(operation, options = {}) {
-    const { data, error, response } = await operation({ baseUrl: this.url, ...options });
+    const { data, error, request, response } = await operation({ baseUrl: this.url, ...options });
     if (!response) throw error;
-    return { status: response.status, headers: response.headers, body: data ?? error };
+    return checked(request.method, response, data ?? error);
   }
+}
+
+function checked(method, { url, status, headers }, body) {
+  expectDocumented(method, new URL(url).pathname, status, body);
+  return { status, headers, body };
 }

@@ -45,6 +45,8 @@ export async function bundleService() {
       cleanDir: true,
       entryFileNames: '[name].mjs',
       chunkFileNames: '[name]-[hash].mjs',
+      // A test's service lives for seconds, which is too short for V8's optimizer to repay the CPU that it takes.
+      banner: `import { setFlagsFromString as setV8Flags } from 'node:v8'; setV8Flags('--no-turbofan');`,
       minify: { compress: false, mangle: false },
     },
   });

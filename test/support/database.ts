@@ -4,11 +4,19 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { inject, onTestFinished } from 'vitest';
-import { ENTITIES } from '../../src/infrastructure/postgres/entities.js';
+import { SILENT_LOG } from '../../src/application/runtime.js';
 import { Database } from '../../src/infrastructure/postgres/database.js';
+import { ENTITIES } from '../../src/modules/lanes.js';
 import { atEnd } from './lifetime.js';
 
-export const silentLog = { info() {}, warn() {}, error() {} };
+export const silentLog = SILENT_LOG;
+
+/** A logger that hands each line's message to `write`, whatever its level above debug. */
+export function logTo(write) {
+  const method = (first, message) => write(message ?? first);
+  const log = { debug() {}, info: method, warn: method, error: method, child: () => log };
+  return log;
+}
 
 export async function sql(url, text, values = []) {
   const client = new pg.Client({ connectionString: url });

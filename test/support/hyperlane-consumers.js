@@ -42,9 +42,18 @@ export const explorerMessage = (column, identifier) => ({
   variables: { identifier },
 });
 
-/** One aliased field for each of `columns`, or one in all without any. */
-export function explorerSearch({ columns = [], delivered, addresses, limit = 100, ...variables }) {
+/**
+ * Makes one aliased field for each of `columns`, or one in all without any. A `cursor` asks for a later page, or with
+ * `back` for an earlier one. `provisional` adds the first page's field for messages that are not final.
+ */
+export function explorerSearch(options) {
+  const { columns = [], delivered, addresses, limit = 100, back, confirmations, provisional, ...variables } = options;
+  const ordering = back ? 'ASC' : 'DESC';
+  const isPaged = variables.cursor !== undefined;
+  const cursor = isPaged ? `cursor: [{ initial_value: { id: $cursor }, ordering: ${ordering} }]` : '';
+  const depth = confirmations === undefined ? '' : `confirmations: ${confirmations}`;
   const filters = [
+    '{ send_occurred_at: { _is_null: false } }',
     variables.originChains && '{ origin_domain_id: { _in: $originChains } }',
     variables.destinationChains && '{ destination_domain_id: { _in: $destinationChains } }',
     variables.startTime && '{ send_occurred_at: { _gte: $startTime } }',
@@ -54,12 +63,19 @@ export function explorerSearch({ columns = [], delivered, addresses, limit = 100
   ].filter(Boolean);
   const matches = columns.length > 0 ? columns.map((column) => `{ ${column}: { _eq: $search } }`) : [''];
   const fields = matches.map(
-    (match, at) => `q${at}: message_view(where: { _and: [${filters.join()} ${match}] }, order_by: { id: desc },
-      limit: ${limit}) { ${SUMMARY_COLUMNS} }`,
+    (
+      match,
+      at,
+    ) => `q${at}: message_view(where: { _and: [${filters.join()} ${match}] }, order_by: { id: ${ordering.toLowerCase()} },
+      limit: ${limit} ${cursor} ${depth}) { ${SUMMARY_COLUMNS} }`,
   );
+  if (provisional) {
+    fields.push(`provisional: message_view(where: { _and: [${filters.join()} { is_provisional: { _eq: true } }] }, ${depth}
+      order_by: [{ send_occurred_at: desc }, { id: desc }], limit: ${limit}) { ${SUMMARY_COLUMNS} is_provisional }`);
+  }
   return {
     query: `query ($search: bytea, $originChains: [Int!], $destinationChains: [Int!], $startTime: timestamp,
-      $endTime: timestamp, $addresses: [bytea!]) @cached(ttl: 5) { ${fields.join('\n')} }`,
+      $endTime: timestamp, $addresses: [bytea!] ${isPaged ? '$cursor: bigint!' : ''}) @cached(ttl: 5) { ${fields.join('\n')} }`,
     variables: { ...variables, addresses },
   };
 }

@@ -15,17 +15,27 @@ export const QUICK = {
   API_RATE_LIMIT_PER_SECOND: '0',
 };
 
+interface RigOptions extends WorldOptions {
+  /** False leaves the pool's rules to the node. */
+  gethPool?: boolean;
+  /** Every service of the rig gets these variables. */
+  env?: Record<string, string>;
+}
+
 /** A world, an empty database, and a fault proxy with geth's pool rules before the node. All end with the test. */
-export async function createRig(options: WorldOptions = {}) {
+export async function createRig(options: RigOptions = {}) {
   const [world, databaseUrl] = await Promise.all([startWorld(options), createDatabase()]);
   onTestFinished(() => world.stop());
-  const proxy = await startFaultProxy(world.ethereum.url, { gethPool: true });
+  const proxy = await startFaultProxy(world.ethereum.url, { gethPool: options.gethPool ?? true });
   onTestFinished(() => proxy.close());
 
   /** The built service, not waited for. An undefined value unsets a variable. */
   async function spawn(env = {}, serviceOptions = {}) {
     const defaults = { ...world.env(), ...QUICK, ETHEREUM_RPC_URL: proxy.url, DATABASE_URL: databaseUrl };
-    const service = await spawnService({ ...defaults, ...env }, { main: inject('bundle'), ...serviceOptions });
+    const service = await spawnService(
+      { ...defaults, ...options.env, ...env },
+      { main: inject('bundle'), ...serviceOptions },
+    );
     onTestFinished(() => service.kill('SIGKILL'));
     onTestFailed(() => console.error(service.output().slice(-8000)));
     const lines = () => service.logs.map(({ msg }) => msg);
@@ -55,7 +65,7 @@ export async function createRig(options: WorldOptions = {}) {
 }
 
 /** A rig with one service running. */
-export async function startRig(env = {}, options: WorldOptions = {}) {
+export async function startRig(env = {}, options: RigOptions = {}) {
   const rig = await createRig(options);
   return { ...rig, ...(await rig.start(env)) };
 }

@@ -1,10 +1,10 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { aJob, aTransfer, DEPLOYMENT, OTHER_CHAIN, OTHER_ROUTER, T0, word } from '../../domain/cctp/builders.js';
 
-/** `open()` gives `{ jobs, transfers, cooldown, unitOfWork }` on empty storage. */
+/** `open()` gives `{ jobs, transfers, queue, cooldown, unitOfWork }` on empty storage. */
 export function cctpStoresContract(open) {
-  let jobs, transfers, cooldown, unitOfWork;
-  beforeEach(async () => void ({ jobs, transfers, cooldown, unitOfWork } = await open()));
+  let jobs, transfers, queue, cooldown, unitOfWork;
+  beforeEach(async () => void ({ jobs, transfers, queue, cooldown, unitOfWork } = await open()));
 
   const burn = (hash, sourceDomain = 6) => ({ sourceDomain, txHash: word(hash) });
   const ids = (items) => items.map(({ id }) => id);
@@ -55,31 +55,54 @@ export function cctpStoresContract(open) {
         { pollingSince: T0 + 2, nextPollAt: T0 + 9 },
         { polls: 1, pollingSince: T0 + 1, nextPollAt: T0 + 1 },
         { polls: 1, pollingSince: T0 + 2, nextPollAt: T0 + 4 },
+        { nextPollAt: null, pollError: 'displaced', recheckAt: T0 + 9 },
+        { nextPollAt: null, pollError: 'displaced', recheckAt: T0 + 10 },
         ...[{ nextPollAt: T0 + 10 }, { nextPollAt: null }, OTHER_ROUTER, OTHER_CHAIN],
       ]) {
         stored.push(await storeJob(stored.length, changes));
       }
-      const [a, b, c, d, e, f] = ids(stored);
-      const due = (limit, except) => jobs.due(DEPLOYMENT, T0 + 9, limit, except);
-      expect(await due(10, [])).toEqual({ seen: [b, a], fresh: [d, c], recent: [f, e], overdue: [e, c, f, d] });
-      expect(await due(1, [b, e])).toEqual({ seen: [a], fresh: [d], recent: [f], overdue: [c] });
+      const [a, b, c, d, e, f, g] = ids(stored);
+      const due = (limit, except) => jobs.due([DEPLOYMENT], T0 + 9, limit, except);
+      expect(await due(10, [])).toEqual({
+        seen: [b, a],
+        fresh: [d, c],
+        recent: [f, e],
+        overdue: [e, c, f, d],
+        displaced: [g],
+        newOfClients: [],
+        overdueOfClients: [],
+      });
+      expect(await due(1, [b, e])).toMatchObject({ seen: [a], fresh: [d], recent: [f], overdue: [c], displaced: [g] });
     });
   });
 
   describe('TransferStore', () => {
-    it('gives back every field as saved, with a higher version', async () => {
+    const waitingFor = { code: 'retry', detail: null, since: T0 };
+    const reattestation = { reason: 'b', since: T0, askedAt: null, refused: true };
+    it.each([
+      { waitingFor, error: 'a', revert: { reason: null, txHash: word(8) }, pausedSince: 0 },
+      { waitingFor, reattestation, searching: true },
+      { status: 'submitted', intentKey: 'key', dueAt: null, wasted: { count: 1, retryAt: T0 } },
+      { status: 'failed', error: 'a' },
+      {
+        status: 'confirmed',
+        outcome: 'forwarded',
+        recovered: true,
+        finalized: true,
+        ethBlockNumber: 2 ** 40,
+        confirmedAt: T0 + 3,
+      },
+    ])('gives back every field as saved, with a higher version: %j', async (state) => {
       const [transfer] = await storeTransfers({});
       expect(await transfers.lock([transfer.id])).toEqual([transfer]);
-      const changed = {
-        ...transfer,
-        ...{ amount: 2n ** 256n - 1n, sourceDomain: 2 ** 32 - 1, remoteDomain: 2 ** 32 - 1, ethBlockNumber: 2 ** 40 },
-        ...{ status: 'confirmed', outcome: 'forwarded', recovered: true, finalized: true, ethTxHash: word(9) },
-        ...{ error: 'a', dueAt: null, intentKey: 'key', tries: 2, retries: 1, message: '0x01', attestation: '0x02' },
-        ...{ pausedSince: T0 + 1, submittedAt: T0 + 2, confirmedAt: T0 + 3 },
-        waitingFor: { code: 'retry', detail: null, since: T0 },
-        setback: { reason: null, txHash: word(8) },
-        stale: { reason: 'b', since: T0, askedAt: null, refused: true },
-      };
+      const changed = aTransfer(
+        {
+          ...{ amount: 2n ** 256n - 1n, sourceDomain: 2 ** 32 - 1, remoteDomain: 2 ** 32 - 1, ethTxHash: word(9) },
+          ...{ tries: 2, retries: 1, message: '0x01', attestation: '0x02', pausedSince: T0 + 1, submittedAt: T0 + 2 },
+          ...state,
+        },
+        0,
+      );
       await transfers.save([changed]);
       expect(await transfers.lock([transfer.id])).toEqual([{ ...changed, version: 1 }]);
     });
@@ -89,7 +112,7 @@ export function cctpStoresContract(open) {
       const transfer = aTransfer();
       const entry = { jobId: first, transfer };
       expect(await transfers.add([entry, entry])).toEqual([transfer.id]);
-      expect(await transfers.add([{ jobId: second, transfer: { ...transfer, status: 'failed' } }])).toEqual([]);
+      expect(await transfers.add([{ jobId: second, transfer: aTransfer({ status: 'failed' }) }])).toEqual([]);
 
       const found = Object.fromEntries(await transfers.ofJobs([first, second, idle]));
       expect(found).toEqual({ [first]: [transfer], [second]: [transfer], [idle]: [] });
@@ -97,14 +120,14 @@ export function cctpStoresContract(open) {
     });
 
     it('lists our due transfers, largest first, and wakes only those that are held', async () => {
-      const [small, large, held] = await storeTransfers(
+      const [small, large] = await storeTransfers(
         ...[{ amount: 9n }, { amount: 10n }, { dueAt: T0 + 50 }],
         ...[{ dueAt: null }, OTHER_ROUTER, OTHER_CHAIN],
       );
-      expect(await transfers.due(DEPLOYMENT, T0, 10)).toEqual([large, small]);
-      expect(await transfers.due(DEPLOYMENT, T0, 1)).toEqual([large]);
-      await transfers.wakeHeld(DEPLOYMENT, T0 + 1);
-      expect(await transfers.due(DEPLOYMENT, T0 + 1, 10)).toEqual([{ ...held, dueAt: T0 + 1 }, large, small]);
+      expect(await queue.due(T0, 10)).toEqual([large, small]);
+      expect(await queue.due(T0, 1)).toEqual([large]);
+      await queue.wakeHeld(T0 + 1);
+      expect(await queue.due(T0 + 1, 10)).toEqual([aTransfer({ dueAt: T0 + 1 }, 2), large, small]);
     });
 
     it('lists the unmined tries that a pause would turn into fallbacks, unless their hold is over', async () => {
@@ -119,8 +142,8 @@ export function cctpStoresContract(open) {
         { ...live, ...OTHER_ROUTER },
         { remoteDomain: 10003 },
       );
-      expect((await transfers.exposedDomains(DEPLOYMENT, T0)).sort()).toEqual([10001, 10002]);
-      expect(ids(await transfers.exposedTo(DEPLOYMENT, 10001, T0)).sort()).toEqual(ids([queued, sent]).sort());
+      expect((await queue.domainsInFlight(T0)).sort()).toEqual([10001, 10002]);
+      expect(ids(await queue.inFlightTo(10001, T0)).sort()).toEqual(ids([queued, sent]).sort());
     });
   });
 
@@ -140,7 +163,7 @@ export function cctpStoresContract(open) {
 
   describe('UnitOfWork', () => {
     const transfer = aTransfer();
-    const call = { to: DEPLOYMENT.router, data: '0x', accessList: [] };
+    const call = { to: DEPLOYMENT.contract, data: '0x', accessList: [] };
     const intent = {
       ...call,
       key: 'key',
@@ -176,7 +199,7 @@ export function cctpStoresContract(open) {
 
     it.each([
       ['jobs', 'polls', () => Promise.all([storeJob(1), storeJob(2)])],
-      ['transfers', 'tries', () => storeTransfers({}, {})],
+      ['transfers', 'searches', () => storeTransfers({}, {})],
     ])('loses no update of %s that are locked at once, in any order', async (store, counter, create) => {
       const both = ids(await create());
       const count = (order) =>

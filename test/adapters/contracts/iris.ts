@@ -25,7 +25,7 @@ export function irisContract(connect) {
     expect(await iris.messages(burn)).toEqual({
       kind: 'found',
       complete: [signed(first), signed(second)],
-      pending: [{ delayReason: 'insufficient_fee' }],
+      pending: [{ delayReason: 'insufficient_fee', speed: 'standard' }],
     });
     expect(server.requests).toMatchObject([{ method: 'GET', path: '/v2/messages/6', txHash: burn.txHash }]);
   });
@@ -51,7 +51,7 @@ export function irisContract(connect) {
     { status: 'a_new_status', delayReason: 5 },
   ])('takes an entry with %j as pending', async (json) => {
     publish({ message: burnMessage(), json });
-    expect(await iris.messages(burn)).toEqual({ kind: 'found', complete: [], pending: [{ delayReason: null }] });
+    expect(await iris.messages(burn)).toMatchObject({ kind: 'found', complete: [], pending: [{ delayReason: null }] });
   });
 
   it('makes a delay reason fit to store', async () => {

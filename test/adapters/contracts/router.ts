@@ -12,8 +12,8 @@ import { startFaultProxy } from '../../../sandbox/fault-proxy/fault-proxy.js';
 import { fast } from '../../../sandbox/messages.js';
 import { startWorld } from '../../../sandbox/world.js';
 import { Misconfigured, Unavailable } from '../../../src/application/errors.js';
-import { classifyOutcome } from '../../../src/domain/cctp/outcome.js';
-import { word } from '../../domain/cctp/builders.js';
+import { aTransfer, word } from '../../domain/cctp/builders.js';
+import { routerEvents } from '../../../src/infrastructure/evm/cctp/router-abi.js';
 
 const OPEN = { destinationCaller: word(0) };
 const BURNS = {
@@ -22,7 +22,7 @@ const BURNS = {
   operator_routed: { hookData: '0x' },
 };
 
-/** `connect(url, { router, transmitter, caller })` gives an adapter of the Router port. */
+/** `connect(url, { router, transmitter, callers })` gives a Router, with a CircleState as its `circle`. */
 export function routerContract(connect) {
   let world, proxy;
 
@@ -39,12 +39,13 @@ export function routerContract(connect) {
     connect(proxy.url, {
       router: router.toLowerCase(),
       transmitter: transmitter.toLowerCase(),
-      caller: world.relayer.address.toLowerCase(),
+      callers: [world.relayer.address.toLowerCase()],
     });
 
   function fabricate(router, options = {}) {
     const burn = world.fabricate({ router, ...options });
-    return { ...burn, id: solidityPackedKeccak256(['uint32', 'bytes32'], [burn.sourceDomain, burn.nonce]) };
+    const id = solidityPackedKeccak256(['uint32', 'bytes32'], [burn.sourceDomain, burn.nonce]);
+    return { ...aTransfer(), ...burn, id };
   }
 
   /** Turns one of Circle's switches on for the rest of the test. */
@@ -69,14 +70,22 @@ export function routerContract(connect) {
       expect(simulation.ok).toBe(true);
       expect(await router.isSettled(transfer)).toBe(false);
 
+      expect(await router.wouldFallBack({ to, data, accessList: [] })).toBe(outcome !== 'forwarded');
+
       const { logs } = await world.ethereum.transact({ from: ACCOUNTS.user, to, data, gas: Number(simulation.gas) });
-      expect(router.events(logs)).toEqual([
+      expect(routerEvents(logs, to, router.transmitter)).toMatchObject([
         { kind: 'received', nonce: transfer.nonce },
         { kind: 'outcome', outcome },
       ]);
       expect(await router.isSettled(transfer)).toBe(true);
       expect(await simulate(transfer)).toEqual({ ok: false, reason: 'transfer settled' });
-      expect(router.events(logs.map((log) => ({ ...log, address: ACCOUNTS.operator })))).toEqual([]);
+      expect(
+        routerEvents(
+          logs.map((log) => ({ ...log, address: ACCOUNTS.operator })),
+          to,
+          router.transmitter,
+        ),
+      ).toEqual([]);
     });
 
     it('passes a relay fee only if the router takes one', async () => {
@@ -96,26 +105,27 @@ export function routerContract(connect) {
     });
 
     it("sees a pause of one of xReserve's domains, or of all", async () => {
-      const paused = () => Promise.all([REMOTE_DOMAIN, 10_002].map((domain) => router.isXReservePaused(domain)));
-      expect(await paused()).toEqual([false, false]);
+      const paused = () => Promise.all([REMOTE_DOMAIN, 10_002].map((domain) => router.circle.depositObstacle(domain)));
+      await world.admin.registerDomain(10_002);
+      expect(await paused()).toEqual([null, null]);
       await turnOn('pauseDomain');
-      expect(await paused()).toEqual([true, false]);
+      expect(await paused()).toEqual(['domain_paused', null]);
       await turnOn('pauseXReserve');
-      expect(await paused()).toEqual([true, true]);
+      expect(await paused()).toEqual(['paused', 'paused']);
     });
 
     it('finds each of several settlements in one transaction, and not the bare mint of one of them', async () => {
       const minted = fabricate(variant, { ...OPEN, ...BURNS.fallback });
       await world.outsider.callTransmitter(minted);
-      expect((await router.findSettlement(minted)).found).toBeNull();
+      expect((await router.findSettlement(minted)).settlement).toBeNull();
 
       const transfers = [fabricate(variant), minted, fabricate(variant, BURNS.operator_routed), fabricate(variant)];
       const { transactionHash, blockNumber } = await world.outsider.callRouterForAll(transfers);
       const outcomes = [];
       for (const transfer of transfers) {
-        const { found } = await router.findSettlement(transfer);
+        const { settlement: found } = await router.findSettlement(transfer);
         expect(found).toMatchObject({ txHash: transactionHash, blockNumber: Number(blockNumber), final: false });
-        outcomes.push(classifyOutcome(found.events, transfer.nonce));
+        outcomes.push(found);
       }
       expect(outcomes.map(({ outcome }) => outcome)).toEqual(['forwarded', 'fallback', 'operator_routed', 'forwarded']);
       expect(outcomes.map(({ recovered }) => recovered)).toEqual([false, true, false, false]);
@@ -128,7 +138,7 @@ export function routerContract(connect) {
       const { transactionHash: txHash } = await world.outsider.callRouter(transfer);
       return { transfer, txHash };
     }
-    const search = async (transfer) => (await routerAt(ROUTERS.forwarded).findSettlement(transfer)).found;
+    const search = async (transfer) => (await routerAt(ROUTERS.forwarded).findSettlement(transfer)).settlement;
     let old;
 
     beforeAll(async () => {
@@ -153,13 +163,13 @@ export function routerContract(connect) {
 
     it('still says settled, with no hash, through a provider that serves no logs', async () => {
       proxy.inject({ method: 'eth_getLogs', answer: { error: { code: -32601, message: 'method not found' } } });
-      expect(await search(old.transfer)).toMatchObject({ txHash: null, events: [], final: true });
+      expect(await search(old.transfer)).toMatchObject({ txHash: null, outcome: null, final: true });
       expect(await search((await settle()).transfer)).toMatchObject({ txHash: null, final: false });
     });
 
     it('says that a transfer is settled even when the search for its logs is down', async () => {
       proxy.inject({ method: 'eth_getLogs', answer: 'reset' });
-      expect(await search(old.transfer)).toMatchObject({ txHash: null, events: [] });
+      expect(await search(old.transfer)).toMatchObject({ txHash: null, outcome: null });
     });
 
     it('finds none after a reorg has removed it', async () => {
@@ -192,7 +202,7 @@ export function routerContract(connect) {
       router.askTransmitter(transfer),
       router.isSettled(transfer),
       router.findSettlement(transfer),
-      router.isXReservePaused(REMOTE_DOMAIN),
+      router.circle.depositObstacle(REMOTE_DOMAIN),
     ]);
     expect(questions.map(({ reason }) => reason)).toEqual(Array(6).fill(expect.any(Unavailable)));
     outage.clear();

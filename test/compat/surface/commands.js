@@ -1,7 +1,10 @@
 import { createProgram } from '#dist/interfaces/cli/program.js';
 
 const byName = (items, entryOf) => Object.fromEntries(items.map(entryOf));
-const valueOf = ({ defaultValue = null, argChoices }) => ({ default: defaultValue, only: argChoices });
+const valueOf = ({ defaultValue = null, argChoices }) => ({
+  default: typeof defaultValue === 'bigint' ? String(defaultValue) : defaultValue,
+  only: argChoices,
+});
 
 export function commandShape(command = createProgram({}, null)) {
   return {

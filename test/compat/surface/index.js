@@ -1,4 +1,4 @@
-import { JOB_EVENT_TYPES } from '#dist/domain/cctp/job-event.js';
+import { JOB_EVENT_TYPES } from '#dist/domain/cctp/job-events.js';
 import { commandShape } from './commands.js';
 import { migrationHashes } from './migrations.js';
 import { runningShapes } from './running.js';

@@ -12,8 +12,16 @@ const BOUNDS = [
   'pattern',
 ];
 
+/** A choice of null says what `nullable` says, so the two spellings get one shape. */
+function asNullable(schema) {
+  const { anyOf = [], ...own } = schema;
+  const others = anyOf.filter((choice) => !(choice.enum?.length === 1 && choice.enum[0] === null));
+  if (others.length === anyOf.length) return schema;
+  return { ...own, nullable: true, [others.length === 1 ? 'allOf' : 'anyOf']: others };
+}
+
 function flatten(schema, document) {
-  const { $ref, allOf = [], ...own } = schema;
+  const { $ref, allOf = [], ...own } = asNullable(schema);
   const target = $ref
     ?.split('/')
     .slice(1)

@@ -7,7 +7,10 @@ const mapValues = (object = {}, change) =>
 export function openApiShape(document) {
   const operation = ({ operationId, security = [], parameters = [], requestBody: body, responses }) => ({
     operationId,
-    credentials: security.flatMap(Object.keys).join(),
+    // An empty requirement among the choices means that a caller may send nothing.
+    credentials: security.some((choice) => Object.keys(choice).length === 0)
+      ? ''
+      : security.flatMap(Object.keys).join(),
     parameters: Object.fromEntries(
       parameters.map((each) => [`${each.in} ${each.name}`, inputShape(each.schema, document, each.required)]),
     ),

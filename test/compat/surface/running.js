@@ -38,7 +38,9 @@ export async function runningShapes(stage, url, main) {
   const event = await until('a webhook', () => webhooks.bodies.find(({ data }) => data?.status === 'confirmed'));
   const metrics = await until('a sample of every metric', async () => {
     const shapes = metricShapes(await (await api.send('/metrics')).text());
-    return Object.values(shapes).every(({ labels }) => labels) && shapes;
+    // These have a series only while a transfer waits.
+    const isIdle = (name) => /^xrelay_route_(waiting|oldest)/.test(name);
+    return Object.entries(shapes).every(([name, { labels }]) => labels || isIdle(name)) && shapes;
   });
 
   const relations = Object.fromEntries((await publicRelationsIn(url)).map(({ name, columns }) => [name, columns]));

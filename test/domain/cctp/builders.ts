@@ -1,18 +1,30 @@
 import fc from 'fast-check';
-import { ROUTERS } from '../../../sandbox/addresses.js';
+import { CONTRACTS, ROUTERS } from '../../../sandbox/addresses.js';
 import { burnMessage, toBytes32 } from '../../../sandbox/messages.js';
-import { parseMessage } from '../../../src/domain/cctp/message.js';
+import { defaultRule, routeMessage } from '../../../src/domain/cctp/route.js';
 import { newTransfer } from '../../../src/domain/cctp/transfer.js';
+import { fromRow, toRow } from '../../../src/infrastructure/postgres/cctp/transfer-row.js';
 
 export const T0 = Date.UTC(2026, 0, 1);
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-export const DEPLOYMENT = { chainId: 1, router: ROUTERS.forwarded.toLowerCase() };
-export const OTHER_ROUTER = { chainId: 1, router: ROUTERS.spec.toLowerCase() };
+export const DEPLOYMENT = { chainId: 1, contract: ROUTERS.forwarded.toLowerCase() };
+export const OTHER_ROUTER = { chainId: 1, contract: ROUTERS.spec.toLowerCase() };
+export const ROUTE = {
+  ...defaultRule(DEPLOYMENT, CONTRACTS.tokenMessenger.toLowerCase()),
+  policy: {
+    ...{ intervalMs: 2000, maxRetries: 3, confirmations: 1, relayFee: 0n, minAmount: 0n, maxGas: 10n ** 6n },
+    ...{ fallbackHoldMs: 10 * MINUTE, delayMs: 0, forwardingGraceMs: 0, followsLastMile: false },
+    fee: { priceFeed: null, markupPercent: 20, required: false, typicalGas: 300_000n },
+  },
+};
+/** A replica that has only the default route. */
+export const SERVING = { home: DEPLOYMENT, routesVersion: '', routes: [ROUTE], clients: [] };
+export const validate = (message) => routeMessage(message, [ROUTE], []);
 export const OTHER_CHAIN = { ...DEPLOYMENT, chainId: 11_155_111 };
-export const POLLING = { intervalMs: 2000, timeoutMs: 30 * MINUTE, pendingTimeoutMs: 7 * DAY };
+export const POLLING = { intervalMs: 2000, requestsPerSecond: 30, timeoutMs: 30 * MINUTE, pendingTimeoutMs: 7 * DAY };
 
 /** A hash, a nonce or any other 32 bytes. */
 export const word = toBytes32;
@@ -38,8 +50,17 @@ export const aJob = (changes = {}) => ({
   polls: 0,
   nextPollAt: T0,
   seenAt: null,
+  speed: null,
   pollError: null,
   pollWait: null,
+  recheckAt: null,
+  routedUnder: null,
+  unadmitted: false,
+  held: false,
+  poster: null,
+  claims: [],
+  transferCount: 0,
+  announced: null,
   status: 'pending',
   outcome: null,
   error: null,
@@ -50,9 +71,9 @@ export const aJob = (changes = {}) => ({
   ...changes,
 });
 
-/** As it is when just attested. */
+/** As it is when just attested. `changes` are in the words of the stored row. */
 export function aTransfer(changes = {}, nonce = 1) {
   const attested = { message: burnMessage({ nonce: word(nonce) }), attestation: '0xa77e57' };
-  const message = parseMessage(attested.message);
-  return { ...newTransfer(aJob(), attested, { message, burn: message.burn }, T0), ...changes };
+
+  return fromRow({ ...toRow(newTransfer(aJob(), attested, validate(attested.message), T0)), ...changes });
 }

@@ -1,17 +1,19 @@
 import { encodeBase58 } from 'ethers';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { normalizeAnyTxHash, normalizeTxHash, SOURCE_DOMAINS } from '../../../src/domain/cctp/domains.js';
+import { normalizeTxHash, SOURCE_DOMAINS } from '../../../src/domain/cctp/domains.js';
+import { normalizeAnyTxHash } from '../../../src/domain/cctp/tx-hash.js';
 import { bytes, check } from './builders.js';
 
-const [SOLANA, STARKNET, STELLAR] = [5, 25, 27];
-const EVM = [1, 2, 3, 6, 7, 10, 11, 12, 13, 14, 15, 16, 18, 19, 21, 22, 26, 28, 29, 30, 31, 32, 33, 37];
+const [SOLANA, SUI, APTOS, STARKNET, STELLAR] = [5, 8, 9, 25, 27];
+const DIGEST = encodeBase58(`0x00${'c7'.repeat(31)}`);
+const EVM = [0, 1, 2, 3, 6, 7, 10, 11, 12, 13, 14, 15, 16, 18, 19, 21, 22, 26, 28, 29, 30, 31, 32, 33, 37];
 const MIXED = 'aB'.repeat(32);
 const LOWER = 'ab'.repeat(32);
 const SIGNATURE = encodeBase58(`0x${'c7'.repeat(64)}`);
 
-it('knows every CCTP v2 domain but Ethereum and BNB Smart Chain', () => {
-  expect(new Set(SOURCE_DOMAINS.keys())).toEqual(new Set([...EVM, SOLANA, STARKNET, STELLAR]));
+it('knows every CCTP v2 domain but BNB Smart Chain', () => {
+  expect(new Set(SOURCE_DOMAINS.keys())).toEqual(new Set([...EVM, SOLANA, SUI, APTOS, STARKNET, STELLAR]));
 });
 
 it('stores the hashes of every EVM chain in lower case', () => {
@@ -20,6 +22,8 @@ it('stores the hashes of every EVM chain in lower case', () => {
 
 it.each([
   ['Solana keeps its case', SOLANA, SIGNATURE, SIGNATURE],
+  ['Sui keeps its case', SUI, DIGEST, DIGEST],
+  ['Aptos is hex', APTOS, `0x${MIXED}`, `0x${LOWER}`],
   ['Starknet takes a whole felt', STARKNET, `0x${MIXED}`, `0x${LOWER}`],
   ['Starknet takes one with its zeros dropped', STARKNET, '0xAbC', '0xabc'],
   ['Stellar has no prefix', STELLAR, MIXED, LOWER],
@@ -29,9 +33,11 @@ it.each([
 });
 
 it.each([
-  ...[0, 4, 8, 9, 17, 99, -1, 6.5].map((domain) => [domain, `0x${LOWER}`]),
+  ...[4, SUI, 17, 99, -1, 6.5].map((domain) => [domain, `0x${LOWER}`]),
   ...['', LOWER, `0x${LOWER}a`, `0x${LOWER.slice(1)}`, `0x${LOWER}\n`, `0x${'g'.repeat(64)}`].map((text) => [6, text]),
   [6, SIGNATURE],
+  [SUI, SIGNATURE],
+  [SOLANA, DIGEST],
   [SOLANA, `0x${LOWER}`],
   [SOLANA, `0${SIGNATURE.slice(1)}`],
   [STARKNET, '0x'],

@@ -2,7 +2,7 @@ import { AbiCoder } from 'ethers';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { forwardHook } from '../../../sandbox/messages.js';
-import { decodeForwardParams, relayFeeFor } from '../../../src/domain/cctp/forward-params.js';
+import { decodeForwardParams, relayFeeFor } from '../../../src/domain/cctp/xreserve.js';
 import { bytes, check, uint256, uint32, word } from './builders.js';
 
 const FIRST = 'address fallbackRecipient, uint32 remoteDomain, bytes32 remoteRecipient, uint256 maxFee';

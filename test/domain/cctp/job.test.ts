@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { canRestart, chooseJob, refreshed, restarted, summarize } from '../../../src/domain/cctp/job.js';
-import { aJob, aTransfer, check, DAY, DEPLOYMENT, OTHER_CHAIN, OTHER_ROUTER, T0, word } from './builders.js';
+import { viewOf } from '../../../src/domain/cctp/transfer.js';
+import { aJob, aTransfer, check, DAY, OTHER_CHAIN, OTHER_ROUTER, SERVING, T0, word } from './builders.js';
 
 const POLLED = { incomplete: false, polls: 1, seenAt: T0 };
+const { txHash } = aJob();
 const TIMED_OUT = { ...POLLED, status: 'failed', pollError: 'attestation_timeout', error: 'attestation_timeout' };
 
 /** In the order in which a job prefers to show them. */
@@ -33,7 +35,7 @@ describe("a job's summary", () => {
   it('shows the least advanced transfer, then a failure, then the worst outcome, in any order', () => {
     check(
       fc.property(fc.shuffledSubarray(TRANSFERS, { minLength: 1 }), (transfers) => {
-        const expected = TRANSFERS.find((transfer) => transfers.includes(transfer));
+        const expected = viewOf(TRANSFERS.find((transfer) => transfers.includes(transfer)));
         const summary = summarize(aJob(POLLED), transfers);
         expect(summary.ethTxHash).toBe(expected.ethTxHash);
         expect(expected).toMatchObject(summary);
@@ -50,7 +52,7 @@ describe("a job's summary", () => {
 it.each([
   ['keeps its turn while incomplete', { nextPollAt: T0 + 5 }, {}, T0 + 5],
   ['is no longer polled once complete', POLLED, {}, null],
-  ['is polled again when a transfer needs new bytes', { ...POLLED, nextPollAt: null }, { stale: {} }, T0 + 9],
+  ['is polled again when a transfer needs new bytes', { ...POLLED, nextPollAt: null }, { reattestation: {} }, T0 + 9],
 ])('a job %s', (_name, job, transfer, nextPollAt) => {
   expect(refreshed(aJob(job), [aTransfer(transfer)], T0 + 9).nextPollAt).toBe(nextPollAt);
 });
@@ -66,12 +68,21 @@ describe('posting a job again', () => {
     ['waiting for another chain', OTHER_CHAIN, true],
     ['attested for another router', { ...POLLED, ...OTHER_ROUTER, status: 'attested', attestedAt: T0 }, false],
   ])('when it is %s', (_name, job, restarts) => {
-    expect(canRestart(aJob(job), DEPLOYMENT)).toBe(restarts);
+    expect(canRestart(aJob(job), SERVING)).toBe(restarts);
+  });
+
+  it.each([
+    ['rejected under the same routes', { ...rejected, routedUnder: 'new' }, false],
+    ['rejected under other routes', { ...rejected, routedUnder: 'old' }, true],
+    ['rejected before there were routes', rejected, true],
+    ['still polling for another router', { ...OTHER_ROUTER, polls: 3, status: 'polling' }, false],
+  ])('to a replica with routes, when it is %s', (_name, job, restarts) => {
+    expect(canRestart(aJob(job), { ...SERVING, routesVersion: 'new' })).toBe(restarts);
   });
 
   it('makes it pending with a new deadline, for our router', () => {
     const now = T0 + DAY;
-    const job = refreshed(restarted(aJob({ ...TIMED_OUT, ...OTHER_ROUTER }), DEPLOYMENT, now), [], now);
+    const job = refreshed(restarted(aJob({ ...TIMED_OUT, ...OTHER_ROUTER }), SERVING, now), [], now);
     expect(job).toEqual(aJob({ pollingSince: now, nextPollAt: now, seenAt: T0 }));
   });
 });
@@ -89,18 +100,20 @@ describe('choosing among the jobs for one hash', () => {
   it('prefers one that Iris has seen, then a live one, then the newest', () => {
     check(
       fc.property(fc.shuffledSubarray(preferred), (jobs) => {
-        expect(chooseJob(jobs)).toBe(preferred.find((job) => jobs.includes(job)));
+        expect(chooseJob(jobs, { txHash })).toBe(preferred.find((job) => jobs.includes(job)));
       }),
     );
   });
 
   it('takes the domain that the caller names, or none', () => {
-    expect(chooseJob(preferred, 4)).toBe(preferred[4]);
-    expect(chooseJob(preferred, 99)).toBeUndefined();
+    expect(chooseJob(preferred, { txHash, sourceDomain: 4 })).toBe(preferred[4]);
+    expect(chooseJob(preferred, { txHash, sourceDomain: 99 })).toBeUndefined();
   });
 });
 
 it('prefers a job that Iris has attested to one that only a follower has seen', () => {
   const attested = aJob({ ...POLLED, id: '1', status: 'confirmed', attestedAt: T0 });
-  expect(chooseJob([aJob({ id: '2', sourceDomain: 3, status: 'polling', seenAt: T0 }), attested])).toBe(attested);
+  expect(chooseJob([aJob({ id: '2', sourceDomain: 3, status: 'polling', seenAt: T0 }), attested], { txHash })).toBe(
+    attested,
+  );
 });

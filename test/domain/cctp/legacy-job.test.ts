@@ -1,14 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { CONTRACTS } from '../../../sandbox/addresses.js';
 import { burnMessage } from '../../../sandbox/messages.js';
 import { refreshed, summarize } from '../../../src/domain/cctp/job.js';
 import { importedJob, legacyTransfer } from '../../../src/domain/cctp/legacy-job.js';
 import { afterPoll, beforePoll } from '../../../src/domain/cctp/poll-schedule.js';
-import { DAY, DEPLOYMENT, POLLING, T0, word } from './builders.js';
+import { fromRow, toRow } from '../../../src/infrastructure/postgres/cctp/transfer-row.js';
+import { DAY, POLLING, ROUTE, T0, word } from './builders.js';
 
 const NOW = T0 + 400 * DAY;
-const deployment = { ...DEPLOYMENT, tokenMessenger: CONTRACTS.tokenMessenger.toLowerCase() };
-const TERMS = { deployment, timeoutMs: POLLING.timeoutMs, now: NOW };
+const TERMS = { route: ROUTE, timeoutMs: POLLING.timeoutMs, now: NOW };
 
 const BLANK = { outcome: null, error: null, ethTxHash: null, attestedAt: null, submittedAt: null, confirmedAt: null };
 const attested = { ...BLANK, status: 'attested', attestedAt: T0 + 1 };
@@ -21,7 +20,7 @@ function imported(summary, changes = {}) {
   const base = { sourceDomain: 6, txHash: word(1), createdAt: T0, message: null, attestation: null };
   const old = { ...base, ethBlockNumber: null, ...bytes, ...summary, ...changes };
   const transfer = legacyTransfer(old, TERMS);
-  return { job: { id: '1', ...importedJob(old, transfer !== null, TERMS) }, transfer };
+  return { job: { id: '1', ...importedJob(old, transfer !== null, TERMS) }, transfer: transfer && toRow(transfer) };
 }
 
 describe('a job of the SQLite indexer', () => {
@@ -38,7 +37,7 @@ describe('a job of the SQLite indexer', () => {
   ])('shows the same when $status ($error), also once it is worked out anew', (summary) => {
     const { job, transfer } = imported(summary);
     expect(job).toMatchObject({ ...summary, createdAt: T0, sequence: 0 });
-    expect(summarize(job, transfer ? [transfer] : [])).toEqual(summary);
+    expect(summarize(job, transfer ? [fromRow(transfer)] : [])).toEqual(summary);
   });
 
   test('is never looked at again once it has ended, with or without its bytes', () => {
@@ -70,7 +69,7 @@ describe('a job of the SQLite indexer', () => {
 
   describe('that timed out', () => {
     const polled = (job, result, now = NOW) =>
-      refreshed(afterPoll(beforePoll(job, now, POLLING), result, now, POLLING), [], now);
+      refreshed(afterPoll(beforePoll(job, now, POLLING, { open: 1, seen: 1 }), result, now, POLLING), [], now);
 
     test('ends with one "not found", and outlasts an outage of Iris', () => {
       const waiting = polled(imported(timedOut).job, { kind: 'unavailable', detail: '503' });

@@ -4,8 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { CONTRACTS, ROUTERS } from '../../../sandbox/addresses.js';
 import { burnMessage, bytesAt, genericMessage, v1BurnMessage } from '../../../sandbox/messages.js';
 import { parseMessage, transferIdOf } from '../../../src/domain/cctp/message.js';
-import { validateMessage } from '../../../src/domain/cctp/validation.js';
-import { bytes, check, DEPLOYMENT, uint256, uint32, word } from './builders.js';
+import { bytes, check, uint256, uint32, validate, word } from './builders.js';
 
 const HEADER = {
   sourceDomain: 'uint32',
@@ -84,19 +83,21 @@ it("derives the router's transfer id from the packed domain and nonce", () => {
   );
 });
 
-describe('validateMessage', () => {
-  const validate = (message) =>
-    validateMessage(message, { ...DEPLOYMENT, tokenMessenger: CONTRACTS.tokenMessenger.toLowerCase() });
+describe('the default route', () => {
   const STRANGER = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8';
   const dirty = (address) => `0x01${word(address).slice(4)}`;
   const mintingTo = (recipient) => `mintRecipient ${recipient} != router ${ROUTERS.forwarded}`;
 
   it.each([
-    ['locked to the router', {}, false],
-    ['open to any caller', { destinationCaller: word(0) }, true],
-    ['of exactly 376 bytes', { hookData: '0x' }, false],
-  ])('accepts a burn %s', (_name, fields, openCaller) => {
-    expect(validate(burnMessage(fields))).toMatchObject({ valid: true, openCaller, burn: { amount: 100_000_000n } });
+    ['locked to the router', {}],
+    ['open to any caller', { destinationCaller: word(0) }],
+    ['of exactly 376 bytes', { hookData: '0x' }],
+  ])('accepts a burn %s', (_name, fields) => {
+    expect(validate(burnMessage(fields))).toMatchObject({
+      valid: true,
+      admitted: true,
+      burn: { amount: 100_000_000n },
+    });
   });
 
   // Each has every later fault too, so that only the order of the checks picks its reason.

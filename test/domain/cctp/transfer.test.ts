@@ -1,51 +1,81 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { followReport } from '../../../src/domain/cctp/follow-report.js';
-import { planTransfer, postponed, recheckSettlement, watchForClaim } from '../../../src/domain/cctp/plan-transfer.js';
-import { afterRequest, afterServing, needsRequest } from '../../../src/domain/cctp/reattestation.js';
-import { transferIdIn } from '../../../src/domain/cctp/transfer.js';
-import { aTransfer, check, DAY, HOUR, MINUTE, POLLING, T0, word } from './builders.js';
+import { mayFallBack, maySearch, needsRequest, tryKeyOf } from '../../../src/domain/cctp/transfer.js';
+import { transition } from '../../../src/domain/cctp/transition.js';
+import { fromRow, toRow } from '../../../src/infrastructure/postgres/cctp/transfer-row.js';
+import { aTransfer, check, DAY, HOUR, MINUTE, ROUTE, T0, word } from './builders.js';
+import { receiptReader } from '../../../src/infrastructure/evm/cctp/read-receipt.js';
+import { FORWARD_TOPICS, RECOVERED_TOPIC } from '../../../src/infrastructure/evm/cctp/router-abi.js';
 
-const POLICY = { intervalMs: 2000, maxRetries: 3, fallbackHoldMs: 10 * MINUTE };
+const POLICY = { intervalMs: 2000, maxRetries: 3, confirmations: 1, fallbackHoldMs: 10 * MINUTE };
 const [TX, BUMPED, THEIRS] = [word(0xa), word(0xb), word(0xc)];
 
-const READY = { kind: 'ready', remoteDomain: 10001, xReservePaused: false };
-const PAUSED = { ...READY, xReservePaused: true };
+const READY = { kind: 'ready', remoteDomain: 10001, fallback: null };
+const PAUSED = { ...READY, fallback: 'paused' };
 const WAIT = { kind: 'wait', code: 'transmitter_paused', reason: 'Pausable: paused' };
 const EXPIRED = { kind: 'reattest', reason: 'Message expired and must be re-signed' };
 const UNSIGNED = { kind: 'reattest', reason: 'Invalid signature: not attester' };
 const UNEXPLAINED = { kind: 'unexplained', reason: 'boom' };
 const FINAL = { kind: 'final', reason: 'zero fallback' };
-const SETTLEMENT = { txHash: THEIRS, blockNumber: 50, final: false, outcome: 'fallback', recovered: false };
+const SETTLEMENT = {
+  txHash: THEIRS,
+  blockNumber: 50,
+  final: false,
+  outcome: 'fallback',
+  recovered: false,
+  received: 9n,
+};
 const SETTLED = { kind: 'settled', settlement: SETTLEMENT };
 
 const QUEUED = { state: 'queued', waitingFor: null };
 const SENT = { state: 'sent', txHash: TX, waitingFor: null };
 const REVERTED = { state: 'reverted', txHash: TX, data: 'boom' };
 const LOGS = [
-  { kind: 'recovered', nonce: word(1) },
-  { kind: 'outcome', outcome: 'forwarded' },
+  { address: ROUTE.contract, topics: [RECOVERED_TOPIC, word(1)], data: word(9) },
+  { address: ROUTE.contract, topics: [FORWARD_TOPICS[0]], data: word(9) },
 ];
 const SUCCEEDED = { state: 'succeeded', txHash: TX, blockNumber: 7, logs: LOGS, final: false };
 
-/** Logs and revert data are written here as what they decode to. */
-const decoder = { events: (logs) => logs, revertReason: (data) => data };
-const plan = (transfer, finding, now = T0) => planTransfer(transfer, finding, now, POLICY);
-const follow = (transfer, report, now = T0) =>
-  followReport(transfer, { key: transfer.intentKey, ...report }, decoder, now, 2000);
+const receiver = receiptReader(() => null);
+/** Revert data is written here as what it decodes to. */
+function reported(transfer, news) {
+  const report = { key: tryKeyOf(transfer), ...news };
+  const settlement = report.state === 'succeeded' ? receiver.settlementIn(report, transfer) : null;
+  return { kind: 'reported', report, settlement, revertReason: report.data ?? null };
+}
 
-const fresh = aTransfer();
+/** The tests look at stored rows, so each step also passes through the mapping to columns. */
+function step(row, event, now, policy = POLICY) {
+  const before = fromRow(row);
+  const after = transition(before, event, now, policy);
+  return after === before ? row : toRow(after);
+}
+const examine = (row, assessment, now, policy) => step(row, { kind: 'examined', assessment }, now, policy);
+const postponed = (row, now) => step(row, { kind: 'outage', detail: 'down' }, now);
+const follow = (row, report, now = T0) => step(row, reported(fromRow(row), report), now);
+const served = (row, bytes, now) => step(row, { ...bytes, kind: 'served' }, now);
+const requested = (row, accepted) => step(row, { kind: 'reattestation_asked', accepted }, T0);
+const searched = (row, settlement, now, headNumber = 50, search = 'made') =>
+  step({ ...row, searching: row.status !== 'confirmed' }, { kind: 'searched', settlement, headNumber, search }, now);
+/** A transfer that the router calls settled also goes through its search. */
+function plan(row, assessment, now = T0) {
+  const planned = examine(row, assessment, now);
+  return planned.searching ? searched(planned, assessment.settlement, now) : planned;
+}
+
+const fresh = toRow(aTransfer());
 const trying = plan(fresh, READY);
 const submitted = follow(trying, SENT, T0 + 1);
 const confirmed = follow(submitted, SUCCEEDED, T0 + 2);
 
 describe('planning a transfer', () => {
-  it('gives each try a key of its own, which leads back to the transfer', () => {
-    const again = plan(follow(trying, REVERTED), READY);
+  it('gives each try a key of its own, in the format that the last release parses', () => {
+    const again = plan(follow(trying, REVERTED), READY, T0 + HOUR);
     expect(trying).toMatchObject({ status: 'attested', dueAt: null, remoteDomain: 10001 });
-    expect(again).toMatchObject({ setback: null, ethTxHash: TX });
+    expect(again).toMatchObject({ revert: null, ethTxHash: TX });
     expect(again.intentKey).not.toBe(trying.intentKey);
-    expect([trying.intentKey, again.intentKey].map(transferIdIn)).toEqual([fresh.id, fresh.id]);
+    expect([trying.intentKey, again.intentKey]).toEqual([`cctp:${fresh.id}:1`, `cctp:${fresh.id}:2`]);
   });
 
   it.each([
@@ -57,7 +87,7 @@ describe('planning a transfer', () => {
   });
 
   it('still names a mined revert when later tries fail in simulation', () => {
-    const again = follow(plan(plan(follow(submitted, REVERTED), UNEXPLAINED), READY), QUEUED);
+    const again = follow(plan(plan(follow(submitted, REVERTED), UNEXPLAINED), READY, T0 + HOUR), QUEUED);
     const simulated = follow(again, { ...REVERTED, txHash: null });
     expect(plan(plan(simulated, UNEXPLAINED), UNEXPLAINED)).toMatchObject({ status: 'failed', ethTxHash: TX });
   });
@@ -74,7 +104,7 @@ describe('planning a transfer', () => {
 
   it.each([
     ['a pause', (transfer, now) => plan(transfer, WAIT, now), 'transmitter_paused'],
-    ['an outage', (transfer, now) => postponed(transfer, 'down', now, POLICY), 'node_unavailable'],
+    ['an outage', (transfer, now) => postponed(transfer, now), 'node_unavailable'],
   ])('waits out %s for free, looking less often as it lasts', (_name, meet, code) => {
     const first = meet(fresh, T0);
     const later = meet(first, T0 + DAY);
@@ -84,9 +114,41 @@ describe('planning a transfer', () => {
   });
 
   it('keeps a revert to be explained, and a confirmation, through an outage', () => {
-    expect(postponed(follow(submitted, REVERTED), 'down', T0, POLICY).setback).toEqual({ reason: 'boom', txHash: TX });
+    expect(postponed(follow(submitted, REVERTED), T0).revert).toEqual({ reason: 'boom', txHash: TX });
     const theirs = plan(fresh, SETTLED);
-    expect(postponed(theirs, 'down', T0 + 5, POLICY)).toEqual({ ...theirs, dueAt: T0 + 2005 });
+    expect(postponed(theirs, T0 + 5)).toEqual({ ...theirs, dueAt: T0 + 2005 });
+  });
+});
+
+it('books the fee of the try that won, and not that of a later one', () => {
+  const later = plan(follow(submitted, REVERTED), { ...READY, relayFee: 14n }, T0 + DAY);
+  const settlement = { ...SETTLEMENT, received: fresh.amount - 7n };
+  const report = { ...SUCCEEDED, key: trying.intentKey };
+  expect(step(later, { kind: 'reported', report, settlement, revertReason: null }, T0)).toMatchObject({ relayFee: 7n });
+});
+
+describe('a release', () => {
+  const release = (row) => step(row, { kind: 'release' }, T0);
+
+  it.each([
+    ['not_allowed', false],
+    ['forwarding', false],
+    ['budget', true],
+    ['gas_limit', true],
+  ])('from %s lifts the gas limit and the budget: %s', (code, released) => {
+    expect(release({ ...fresh, waitingFor: { code, detail: null, since: T0 } })).toMatchObject({
+      approved: true,
+      released,
+    });
+  });
+
+  it('is needed after three mined reverts of a wrapper, and buys only three more', () => {
+    const wasteThree = (start) =>
+      [1, 2, 3].reduce((row, day) => follow(follow(plan(row, READY, T0 + day * 2 * DAY), SENT), REVERTED), start);
+    const held = plan(wasteThree({ ...fresh, routeKind: 'wrapper' }), READY, T0 + 99 * DAY);
+    expect(held).toMatchObject({ status: 'attested', intentKey: null, waitingFor: { code: 'gas_limit' } });
+    const again = plan(wasteThree(release(held)), READY, T0 + 99 * DAY);
+    expect(again).toMatchObject({ tries: 6, released: false, waitingFor: { code: 'gas_limit' } });
   });
 });
 
@@ -105,18 +167,42 @@ describe('a paused xReserve', () => {
   });
 
   it('gives a later pause a hold of its own', () => {
-    const released = plan(held, READY, end - 1);
-    expect(plan(released, PAUSED, end + HOUR)).toMatchObject({ intentKey: null, pausedSince: end + HOUR });
+    const recalled = follow(plan(held, READY, end - 1), { state: 'dropped', cause: 'withdrawn' });
+    expect(plan(recalled, PAUSED, end + HOUR)).toMatchObject({ intentKey: null, pausedSince: end + HOUR });
+  });
+
+  it.each(['unregistered', 'blocklisted'])('holds nothing for a cause that lasts: %s', (fallback) => {
+    const sent = plan(fresh, { ...READY, fallback });
+    expect([sent.intentKey === null, mayFallBack(fromRow(sent), POLICY), mayFallBack(fromRow(trying), POLICY)]).toEqual(
+      [false, true, false],
+    );
   });
 
   it('holds nothing when the hold is zero', () => {
-    expect(planTransfer(fresh, PAUSED, T0, { ...POLICY, fallbackHoldMs: 0 }).intentKey).not.toBeNull();
+    expect(examine(fresh, PAUSED, T0, { ...POLICY, fallbackHoldMs: 0 }).intentKey).not.toBeNull();
   });
 });
 
 describe("someone else's settlement", () => {
   const theirs = plan(fresh, SETTLED);
-  const recheck = (settlement, headNumber) => recheckSettlement(theirs, { settlement, headNumber }, T0 + 9, POLICY);
+  const recheck = (settlement, headNumber) => searched(theirs, settlement, T0 + 9, headNumber, 'none');
+
+  it('is not confirmed before its search, nor without its confirmations', () => {
+    const waiting = examine(fresh, SETTLED, T0);
+    expect(waiting).toMatchObject({ status: 'attested', searching: true, waitingFor: { code: 'settlement' } });
+    const chain = { settlement: SETTLEMENT, headNumber: 50, search: 'made' };
+    const tooNew = step(waiting, { kind: 'searched', ...chain }, T0, { ...POLICY, confirmations: 2 });
+    expect(tooNew).toMatchObject({ status: 'attested', searching: true, waitingFor: { code: 'mining' } });
+    expect(searched(waiting, null, T0)).toMatchObject({ status: 'attested', searching: false });
+  });
+
+  it('is searched for again ever more rarely, and never after a search that used up its windows', () => {
+    const unfound = { ...SETTLEMENT, txHash: null, outcome: null, final: true };
+    const once = searched(fresh, unfound, T0);
+    expect([7999, 8000].map((ms) => maySearch(fromRow(once), T0 + ms, POLICY))).toEqual([false, true]);
+    expect(once.dueAt).not.toBeNull();
+    expect(searched(fresh, unfound, T0, 50, 'exhausted')).toMatchObject({ status: 'confirmed', dueAt: null });
+  });
 
   it('confirms with their hash and outcome, and is checked again until final', () => {
     expect(theirs).toMatchObject({ status: 'confirmed', ethTxHash: THEIRS, outcome: 'fallback', dueAt: T0 + 2000 });
@@ -124,7 +210,7 @@ describe("someone else's settlement", () => {
   });
 
   it('returns the transfer to attested when a reorg removes it', () => {
-    expect(recheck(null, 50)).toEqual({ ...fresh, dueAt: T0 + 9 });
+    expect(recheck(null, 50)).toEqual({ ...fresh, dueAt: T0 + 9, reorged: true });
   });
 
   it('stands when the node has not reached its block', () => {
@@ -147,7 +233,7 @@ describe("following the sender's reports", () => {
   });
 
   it('returns to submitted after a reorg, with no trace of the outcome', () => {
-    expect(follow(confirmed, SENT, T0 + 9)).toEqual(submitted);
+    expect(follow(confirmed, SENT, T0 + 9)).toEqual({ ...submitted, reorged: true });
   });
 
   it('shows why the sender waits', () => {
@@ -157,20 +243,45 @@ describe("following the sender's reports", () => {
   });
 
   it.each([
-    [REVERTED, { setback: { reason: 'boom', txHash: TX }, submittedAt: T0 }],
+    [REVERTED, { revert: { reason: 'boom', txHash: TX }, submittedAt: T0 }],
     [
       { ...REVERTED, txHash: null, data: null },
-      { setback: { reason: null, txHash: null }, submittedAt: null },
+      { revert: { reason: null, txHash: null }, submittedAt: null },
     ],
     [
       { state: 'too_costly', gas: '3000000' },
       { waitingFor: { code: 'gas_limit' }, dueAt: T0 + 2000 },
     ],
-    [{ state: 'dropped', cause: 'withdrawn' }, { setback: null }],
-    [{ state: 'dropped', cause: 'invalid' }, { setback: { txHash: null } }],
+    [{ state: 'dropped', cause: 'withdrawn' }, { revert: null }],
+    [
+      { state: 'dropped', cause: 'invalid', words: 'no' },
+      { revert: null, waitingFor: { code: 'refused', detail: 'no' } },
+    ],
+    [
+      { ...SUCCEEDED, logs: [] },
+      { revert: { reason: 'transfer settled' }, outcome: null },
+    ],
   ])('hands the transfer back to the submitter on %j', (report, expected) => {
     const idle = { status: 'attested', intentKey: null, dueAt: T0, retries: 0 };
     expect(follow(trying, report)).toMatchObject({ ...idle, ...expected });
+  });
+
+  it('keeps a known outcome when a later reading of the same receipt shows less', () => {
+    for (const logs of [[], LOGS.slice(0, 1)]) {
+      expect(follow(confirmed, { ...SUCCEEDED, logs, final: true })).toEqual({ ...confirmed, finalized: true });
+    }
+  });
+
+  it('waits four times as long after each try that cost gas for nothing, up to a day', () => {
+    let [transfer, now] = [trying, T0];
+    const waits = Array.from({ length: 9 }, () => {
+      const reverted = follow(transfer, REVERTED, now);
+      const wait = reverted.wasted.retryAt - now;
+      expect(plan(reverted, READY, now + wait - 1)).toMatchObject({ intentKey: null, dueAt: now + wait });
+      transfer = plan(reverted, READY, (now += wait));
+      return wait / 1000;
+    });
+    expect(waits).toEqual([8, 32, 128, 512, 2048, 8192, 32_768, 86_400, 86_400]);
   });
 
   it.each([QUEUED, SENT, REVERTED])('ignores $state from an earlier try', (report) => {
@@ -184,62 +295,51 @@ describe("following the sender's reports", () => {
 });
 
 describe('re-attestation', () => {
-  const asked = (finding, accepted) => afterRequest(plan(fresh, finding), accepted, T0);
-  const sameBytes = (transfer, now) => afterServing(transfer, fresh, now, POLLING);
+  const asked = (finding, accepted) => requested(plan(fresh, finding), accepted);
 
   it('asks Iris once, and again only after an hour', () => {
     const waiting = plan(asked(EXPIRED, true), EXPIRED, T0 + 5);
     expect(waiting).toMatchObject({ status: 'attested', retries: 0, waitingFor: { code: 'reattestation' } });
-    expect([fresh, plan(fresh, EXPIRED), waiting].map((one) => needsRequest(one, T0 + 9))).toEqual([
+    expect([fresh, plan(fresh, EXPIRED), waiting].map((one) => needsRequest(fromRow(one), T0 + 9))).toEqual([
       false,
       true,
       false,
     ]);
-    expect(needsRequest(waiting, T0 + HOUR)).toBe(true);
+    expect(needsRequest(fromRow(waiting), T0 + HOUR)).toBe(true);
   });
 
   it.each([{ message: '0x01' }, { attestation: '0x02' }])('goes on at once with new bytes %j', (change) => {
-    const renewed = afterServing(asked(EXPIRED, true), { ...fresh, ...change }, T0 + 5, POLLING);
+    const renewed = served(asked(EXPIRED, true), { ...fresh, ...change }, T0 + 5);
     expect(renewed).toEqual({ ...fresh, ...change, dueAt: T0 + 5 });
   });
 
   it('never swaps the bytes of a transfer that did not ask', () => {
-    expect(afterServing(submitted, { message: '0x01', attestation: '0x02' }, T0, POLLING)).toBe(submitted);
-    expect(afterRequest(submitted, true, T0)).toBe(submitted);
+    expect(served(submitted, { message: '0x01', attestation: '0x02' }, T0)).toBe(submitted);
+    expect(requested(submitted, true)).toBe(submitted);
   });
 
-  it.each([
-    ['an expired burn', EXPIRED, false, 7 * DAY],
-    ['a bad signature that Iris agreed to replace', UNSIGNED, true, 30 * MINUTE],
-  ])('gives up on %s only when its patience ends', (_name, finding, accepted, patienceMs) => {
-    const transfer = asked(finding, accepted);
-    expect(sameBytes(transfer, T0 + patienceMs - 1)).toBe(transfer);
-    const error = `Gas estimation failed: ${finding.reason}`;
-    expect(sameBytes(transfer, T0 + patienceMs)).toMatchObject({ status: 'failed', error });
-  });
-
-  it('fails a bad signature when Iris has no other, but never before asking', () => {
-    expect(sameBytes(asked(UNSIGNED, false), T0).status).toBe('failed');
-    expect(sameBytes(plan(fresh, UNSIGNED), T0 + 30 * DAY).status).toBe('attested');
+  it.each([EXPIRED, UNSIGNED])('never gives up on "$reason", even if Iris refuses the request', (finding) => {
+    const transfer = asked(finding, false);
+    expect(served(transfer, fresh, T0 + 365 * DAY)).toBe(transfer);
   });
 });
 
 it('never strands a transfer, repeats a key, or fails without a revert, in any history', () => {
-  const step = fc.record({
+  const move = fc.record({
     finding: fc.constantFrom(READY, READY, READY, PAUSED, WAIT, EXPIRED, UNEXPLAINED, SETTLED, FINAL, 'outage'),
     report: fc.constantFrom(QUEUED, SENT, REVERTED, SUCCEEDED, { state: 'dropped', cause: 'withdrawn' }),
     ms: fc.nat(5 * MINUTE),
   });
   check(
-    fc.property(fc.array(step, { maxLength: 40, size: 'max' }), (history) => {
+    fc.property(fc.array(move, { maxLength: 40, size: 'max' }), (history) => {
       let [transfer, now, unexplained] = [fresh, T0, 0];
       const keys = new Set();
       for (const { finding, report, ms } of history) {
         now += ms;
         if (transfer.intentKey) transfer = follow(transfer, report, now);
-        else if (finding === 'outage') transfer = postponed(transfer, 'down', now, POLICY);
+        else if (finding === 'outage') transfer = postponed(transfer, now);
         else if (transfer.status === 'confirmed') {
-          transfer = recheckSettlement(transfer, { settlement: null, headNumber: 50 }, now, POLICY);
+          transfer = searched(transfer, null, now);
         } else {
           transfer = plan(transfer, finding, now);
           if (finding === UNEXPLAINED) unexplained++;
@@ -260,8 +360,40 @@ it('never strands a transfer, repeats a key, or fails without a revert, in any h
 it('watches a failed transfer for a claim, at least hourly, for thirty days', () => {
   const HOUR = 60 * MINUTE;
   const dead = plan(fresh, FINAL);
-  const watchedAt = (now, settlement = null) => watchForClaim(dead, settlement, now, POLICY);
+  const watchedAt = (now, settlement = null) => searched(dead, settlement, now);
   expect(watchedAt(T0 + 29 * 24 * HOUR)).toMatchObject({ status: 'failed', dueAt: T0 + (29 * 24 + 1) * HOUR });
   expect(watchedAt(T0 + 31 * 24 * HOUR)).toMatchObject({ status: 'failed', dueAt: null });
   expect(watchedAt(T0 + HOUR, SETTLEMENT)).toMatchObject({ status: 'confirmed', error: null });
+});
+
+it('moves along the arrows of the diagram in docs/architecture.md, all of them and no others', () => {
+  const events = (transfer) => [
+    ...[READY, WAIT, EXPIRED, UNEXPLAINED, FINAL, SETTLED].map((assessment) => ({ kind: 'examined', assessment })),
+    ...[true, false].map((isSettled) => ({ kind: 'watched', isSettled })),
+    ...[SETTLEMENT, null].map((settlement) => ({ kind: 'searched', settlement, headNumber: 50, search: 'made' })),
+    ...[QUEUED, SENT, REVERTED, SUCCEEDED].map((news) =>
+      reported(transfer, { key: tryKeyOf(transfer) ?? 'earlier', ...news }),
+    ),
+    ...[true, false].map((admitted) => ({ kind: 'routed', route: ROUTE, admitted })),
+    { kind: 'unrouted', reason: 'gone' },
+    { kind: 'outage', detail: 'down' },
+    { kind: 'fallback_foreseen', cause: 'paused' },
+    { kind: 'reattestation_asked', accepted: true },
+    { kind: 'served', message: '0x01', attestation: '0x02', amount: 1n, forwardState: null },
+    ...['retry', 'release', 'cancel'].map((kind) => ({ kind })),
+  ];
+  const arrows = new Set();
+  const shapeOf = ({ state }) =>
+    [state.kind, state.interrupted?.kind, state.delivery?.isSent, !state.delivery?.key].join();
+  const reached = new Map([aTransfer(), aTransfer({ status: 'submitted' })].map((start) => [shapeOf(start), start]));
+  for (const before of reached.values()) {
+    for (const event of events(before)) {
+      const after = transition(before, event, T0 + DAY, POLICY);
+      expect(fromRow(toRow(after))).toEqual(after);
+      if (after.state.kind !== before.state.kind) arrows.add(`${before.state.kind} --> ${after.state.kind}`);
+      if (!reached.has(shapeOf(after))) reached.set(shapeOf(after), after);
+    }
+  }
+  const drawn = readFileSync('docs/architecture.md', 'utf8').match(/^ {2}\w+ --> \w+(?=:)/gm);
+  expect(drawn.map((arrow) => arrow.trim()).sort()).toEqual([...arrows].sort());
 });

@@ -1,8 +1,7 @@
 import { getBytes, id, keccak256, toBeHex } from 'ethers';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { eventsIn, isLinked } from '../../../src/domain/chain/blocks.js';
-import { bloomTest } from '../../../src/domain/chain/bloom.js';
+import { bloomTest, eventsIn, isLinked } from '../../../src/domain/chain/blocks.js';
 import { commonAncestor } from '../../../src/domain/chain/cursor.js';
 import { forAll } from '../sending/arbitraries.js';
 

@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { blocksLeft, nextHole, nextWidth } from '../../../src/domain/chain/coverage.js';
-import { holesIn, merged, numbersIn, widthOf } from '../../../src/domain/chain/ranges.js';
+import {
+  blocksLeft,
+  holesIn,
+  merged,
+  nextHole,
+  nextWidth,
+  numbersIn,
+  widthOf,
+} from '../../../src/domain/chain/coverage.js';
 import { forAll } from '../sending/arbitraries.js';
 
 const r = (from, to) => ({ from, to });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { nonceGaps } from '../../../src/domain/hyperlane/nonce-gaps.js';
+import { nonceGaps } from '../../../src/domain/hyperlane/message.js';
 import { forAll } from '../sending/arbitraries.js';
 
 it.each([
@@ -46,7 +46,7 @@ it.each([
     [],
   ],
 ])('the gaps of %s', (_name, pairs, gaps) => {
-  expect(nonceGaps(pairs.map(([nonce, blockNumber]) => ({ nonce, blockNumber })))).toEqual(gaps);
+  expect(nonceGaps(pairs.map(([nonce, blockNumber]) => ({ nonce, blockNumber })))).toMatchObject(gaps);
 });
 
 it('has one gap for each run of missed dispatches between two that were seen, which holds their blocks', () =>

@@ -8,7 +8,7 @@ const PROVIDER = toBeHex(3, 20);
 export const HASH = toBeHex(0xaa, 32);
 export const NOW = 1_000_000;
 export const AROUND = { chainIds: [901, 902], relayWallets: [OURS], now: NOW };
-export const POLICY = { intervalMs: 100, maxRetries: 2, maxGas: 500n };
+export const POLICY = { intervalMs: 100, maxRetries: 2, maxGas: 500n, expirySeconds: 604_800 };
 
 const event = (kind, chainId, blockNumber, fields = {}, txOrigin = THEIRS) => {
   const hash = toBeHex(chainId * 1000 + blockNumber, 32);
@@ -33,4 +33,8 @@ export const receipt = (block, relayer = OURS) =>
   });
 export const claimed = (chainId = 901) => event('claimed', chainId, 30, { provider: PROVIDER, amount: '9' });
 
-export const message = (changes = {}) => ({ ...reconcile(null, [sent(1)], AROUND), ...changes });
+/** A new message with some fields changed, and then some fields of its delivery. */
+export function message(changes = {}, ofDelivery = {}) {
+  const fresh = reconcile(null, [sent(1)], AROUND);
+  return { ...fresh, delivery: { ...fresh.delivery, ...ofDelivery }, ...changes };
+}

@@ -1,11 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { claiming, followClaimReport, reconcileRefund } from '../../../src/domain/interop/refund.js';
+import { startTry } from '../../../src/domain/delivery/delivery.js';
+import { claimSubject, followClaimReport, reconcileRefund } from '../../../src/domain/interop/refund.js';
 import { amountToReserve, claimGas, spendable } from '../../../src/domain/interop/tank.js';
 import { claimed, NOW, OURS, POLICY, receipt, THEIRS } from './builders.js';
 
 const after = (known, ...events) => reconcileRefund(known, events, [OURS], NOW);
 const owed = after(null, receipt(20));
-const asked = claiming(owed);
+const asked = { ...owed, delivery: startTry(owed.delivery, claimSubject(owed)) };
+const { key } = asked.delivery;
 
 describe('a refund', () => {
   it("is not made of someone else's receipt", () => {
@@ -13,22 +15,27 @@ describe('a refund', () => {
   });
 
   it.each([
-    ['is due at our receipt', null, [receipt(20)], { status: 'pending', amount: 4n, chainId: 901, dueAt: NOW }],
-    ['drops its claim when the receipt is gone', asked, [], { receipt: null, intentKey: null, dueAt: null }],
-    ['starts again when the receipt moves', asked, [receipt(21)], { intentKey: null, dueAt: NOW, tries: 1 }],
-    ['is claimed by anyone', owed, [receipt(20), claimed()], { status: 'claimed', dueAt: null }],
+    [
+      'is due at our receipt',
+      null,
+      [receipt(20)],
+      { status: 'pending', amount: 4n, chainId: 901, delivery: { dueAt: NOW } },
+    ],
+    ['drops its claim when the receipt is gone', asked, [], { receipt: null, delivery: { kind: 'held', dueAt: null } }],
+    ['starts again when the receipt moves', asked, [receipt(21)], { delivery: { kind: 'held', dueAt: NOW, tries: 1 } }],
+    ['is claimed by anyone', owed, [receipt(20), claimed()], { status: 'claimed', delivery: { dueAt: null } }],
     ['is not claimed on another chain', owed, [receipt(20), claimed(902)], { status: 'pending' }],
     [
       'is due again when their claim is gone',
       after(owed, receipt(20), claimed()),
       [receipt(20)],
-      { status: 'pending', dueAt: NOW },
+      { status: 'pending', delivery: { dueAt: NOW } },
     ],
     [
       'follows our claim again when it is gone',
       after(asked, receipt(20), claimed()),
       [receipt(20)],
-      { status: 'pending', intentKey: asked.intentKey, dueAt: null },
+      { status: 'pending', delivery: { kind: 'trying', key, dueAt: null } },
     ],
   ])('%s', (_, known, events, expected) => {
     expect(after(known, ...events)).toMatchObject(expected);
@@ -47,7 +54,7 @@ describe('a refund', () => {
       0,
       { state: 'reverted' },
       'InsufficientBalance',
-      { status: 'failed', dueAt: null },
+      { status: 'failed', delivery: { dueAt: null } },
     ],
     [
       'takes an underflow for a short tank',
@@ -61,7 +68,7 @@ describe('a refund', () => {
       1,
       { state: 'reverted' },
       'MessageNotAuthorized',
-      { retries: 2, dueAt: NOW + 200 },
+      { delivery: { retries: 2, dueAt: NOW + 200 } },
     ],
     [
       'fails after its last retry',
@@ -75,18 +82,24 @@ describe('a refund', () => {
       2,
       { state: 'reverted' },
       'AlreadyClaimed',
-      { status: 'pending', dueAt: NOW + 400 },
+      { status: 'pending', delivery: { dueAt: NOW + 400 } },
     ],
     [
       'spends no retry on a withdrawn claim',
       0,
       { state: 'dropped', cause: 'withdrawn' },
       '',
-      { retries: 0, dueAt: NOW + 100 },
+      { delivery: { retries: 0, dueAt: NOW + 100 } },
     ],
     ['ignores an older claim', 0, { key: 'older', state: 'reverted' }, 'InsufficientBalance', asked],
   ])('%s', (_, retries, report, problem, expected) => {
-    const next = followClaimReport({ ...asked, retries }, { key: asked.intentKey, ...report }, problem, POLICY, NOW);
+    const next = followClaimReport(
+      { ...asked, delivery: { ...asked.delivery, retries } },
+      { key, ...report },
+      problem,
+      POLICY,
+      NOW,
+    );
     expect(next).toMatchObject(expected);
   });
 });

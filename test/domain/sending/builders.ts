@@ -1,3 +1,4 @@
+import { POOL_PAYS } from '../../../src/domain/sending/intent.js';
 import { newSlot } from '../../../src/domain/sending/slot.js';
 
 export const NOW = 1_000_000;
@@ -15,10 +16,13 @@ export const POLICY = {
 
 export const fees = (maxFeePerGas, maxPriorityFeePerGas) => ({ maxFeePerGas, maxPriorityFeePerGas });
 
+/** How a request and its reports name a try. The sender never parses a key, so a test's key can be short. */
+export const aTry = (key) => ({ key, subject: { kind: 'test', id: `subject-${key}` }, number: 1 });
+
 export function aRequest(key, changes = {}) {
   const call = { to: '0xc0', data: '0x01', accessList: [] };
   return {
-    key,
+    ...aTry(key),
     chainId: 1,
     pool: 'relay',
     ...call,
@@ -27,19 +31,32 @@ export function aRequest(key, changes = {}) {
     maxGas: null,
     unbudgeted: false,
     basis: null,
+    from: null,
+    expectation: null,
+    payers: [POOL_PAYS],
+    gasPrice: null,
+    traceparent: null,
     ...changes,
   };
 }
 
 export function anIntent(key, changes = {}) {
-  const fresh = { state: 'queued', ending: null, stop: null, gasLimit: null, retryAt: null, waitingFor: null };
+  const fresh = {
+    state: 'queued',
+    ending: null,
+    stop: null,
+    abandoned: null,
+    gasLimit: null,
+    retryAt: null,
+    waitingFor: null,
+  };
   return { ...aRequest(key), ...fresh, ...changes };
 }
 
 /** A call at the market's price, signed just now at block 100. */
 export function anAttempt(changes = {}) {
   const signed = { hash: '0x01', raw: '0x02', signedAt: NOW, signedAtBlock: 100 };
-  return { kind: 'call', gasLimit: 100_000n, ...fees(210n, 10n), ...signed, ...changes };
+  return { kind: 'call', gasLimit: 100_000n, rollupFee: 0n, ...fees(210n, 10n), ...signed, ...changes };
 }
 
 export function aSlot(nonce, changes = {}) {

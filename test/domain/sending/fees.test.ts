@@ -4,6 +4,7 @@ import {
   goingTip,
   isBelowMarket,
   isPricedOut,
+  medianTip,
   openingFees,
   replacementFees,
 } from '../../../src/domain/sending/fees.js';
@@ -25,8 +26,19 @@ test.each([
   [[], null],
   [[0n, 0n], null],
   [[0n, 9n, 100n, 2n], 9n],
-  [[1n, 1000n], 1n],
-])('blocks that paid %s give a going tip of %s', (tips, tip) => expect(goingTip(tips)).toBe(tip));
+  [[0n, 0n, 0n, 0n, 150n], null],
+  [[1n, 1000n], null],
+  [[1000n, 2n, 1000n, 1n], 2n],
+])('blocks that paid %s give a median tip of %s', (tips, tip) => expect(medianTip(tips)).toBe(tip));
+
+test.each([
+  [[150n, 1n], 1n, 2],
+  [[null, 7n], 7n, 1],
+  [[0n, 7n], 7n, 1],
+  [[null, 0n], 0n, 0],
+])('the opinions %s give a going tip of %s', (given, tip, opinions) =>
+  expect(goingTip(given)).toEqual({ tip, opinions }),
+);
 
 test.each([
   [MARKET, 100n, false],

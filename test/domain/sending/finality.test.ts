@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyVerdict, judgeBlock } from '../../../src/domain/sending/finality.js';
-import { isReleased } from '../../../src/domain/sending/slot.js';
+import { applyVerdict, isReleased, judgeBlock } from '../../../src/domain/sending/slot.js';
 import { forAll } from './arbitraries.js';
 import { anAttempt, anInclusion, aReceipt, aSlot } from './builders.js';
 

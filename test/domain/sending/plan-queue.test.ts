@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sum } from '../../../src/domain/bigint.js';
+import { POOL_PAYS } from '../../../src/domain/sending/intent.js';
 import { gasLimitFor, planQueue, roomOf } from '../../../src/domain/sending/plan-queue.js';
 import { forAll, views, wei } from './arbitraries.js';
 import { ADDRESS, anAttempt, anIntent, aSlot, aView, fees, NOW, POLICY } from './builders.js';
@@ -8,6 +9,7 @@ import { ADDRESS, anAttempt, anIntent, aSlot, aView, fees, NOW, POLICY } from '.
 /** At this price an intent costs its gas limit. */
 const FEES = fees(1n, 1n);
 const queueOf = (costs) => costs.map((gasLimit, index) => anIntent(`${index}`, { gasLimit }));
+const ofPool = (budget) => new Map(budget ? [[POOL_PAYS, budget]] : []);
 const room = (address, changes = {}) => ({ address, nextNonce: 5, free: 4, spendable: 100n, stuck: false, ...changes });
 
 test.each([
@@ -21,7 +23,15 @@ describe("a wallet's room", () => {
   test.each([
     ["starts at the chain's count", [aSlot(2)], {}, { nextNonce: 5, free: 4, stuck: false }],
     ['starts above our highest, and counts holes', [aSlot(7)], {}, { nextNonce: 8, free: 1 }],
-    ['is never negative', [aSlot(20)], {}, { free: 0 }],
+    ['is never negative', [aSlot(9)], {}, { free: 0 }],
+    ['ignores a slot that is out of reach', [aSlot(20)], { balance: 7n }, { nextNonce: 5, free: 4, spendable: 7n }],
+    ['ends at a stranded slot', [aSlot(7, { stranded: true })], {}, { nextNonce: 5, free: 2 }],
+    [
+      'sets aside rollup fees',
+      [aSlot(5, { attempts: [anAttempt({ rollupFee: 9n })] })],
+      { balance: 21_000_010n },
+      { spendable: 1n },
+    ],
     ['is one for a delegated account', [], { delegated: true }, { free: 1 }],
     ['is none once the node refuses the wallet', [refused], {}, { free: 0 }],
     ['sets aside what is in flight', [aSlot(4), aSlot(5)], { balance: 21_000_001n }, { spendable: 1n }],
@@ -31,8 +41,11 @@ describe("a wallet's room", () => {
 
   test('never offers a nonce that a row or the chain has', () => {
     forAll(views, (view) => {
-      const { nextNonce } = roomOf(ADDRESS, view);
-      return nextNonce >= view.chain.account.nonce && view.slots.every(({ nonce }) => nonce < nextNonce);
+      const { nextNonce, free } = roomOf(ADDRESS, view);
+      return (
+        nextNonce >= view.chain.account.nonce &&
+        view.slots.every(({ nonce }) => nonce < nextNonce || nonce >= nextNonce + free)
+      );
     });
   });
 });
@@ -57,9 +70,52 @@ describe('dealing the queue', () => {
     ['keeps cheap intents behind one that waits for budget', [31n, 1n], [room('a')], budget, [], 'budget'],
     ['passes one that no day could pay for', [51n, 1n], [room('a')], budget, ['1 a5'], 'budget'],
   ])('%s', (_, costs, rooms, budget, expected, shortOf) => {
-    const plan = planQueue(queueOf(costs), rooms, FEES, budget);
+    const plan = planQueue(queueOf(costs), rooms, FEES, ofPool(budget));
     expect(plan.assignments.map(({ intent, address, nonce }) => `${intent.key} ${address}${nonce}`)).toEqual(expected);
-    expect(plan.shortOf).toBe(shortOf);
+    const lacksBudget = plan.spentOut.size > 0 || plan.setAside.some(({ lacks }) => lacks === 'budget');
+    expect(plan.lacksFunds ? 'funds' : lacksBudget ? 'budget' : null).toBe(shortOf);
+  });
+
+  test.each([
+    [
+      'has the first payer with room pay',
+      [
+        [20n, 'shop', 'bank'],
+        [20n, 'shop', 'bank'],
+      ],
+      ['shop', 'bank'],
+    ],
+    [
+      'lets another payer go on past one that has run out',
+      [
+        [31n, 'shop'],
+        [1n, 'shop'],
+        [1n, 'bank'],
+      ],
+      ['bank'],
+    ],
+    [
+      "never charges a client for the pool's intent",
+      [
+        [31n, POOL_PAYS],
+        [30n, 'shop'],
+      ],
+      ['shop'],
+    ],
+    ['sets no limit for a payer that has none', [[90n, 'shop', 'rich']], ['rich']],
+  ])('%s', (_, intents, payers) => {
+    const queue = intents.map(([gasLimit, ...payers], index) => anIntent(`${index}`, { gasLimit, payers }));
+    const budgets = new Map(['shop', 'bank', POOL_PAYS].map((payer) => [payer, budget]));
+    expect(planQueue(queue, [room('a')], FEES, budgets).assignments.map(({ payer }) => payer)).toEqual(payers);
+  });
+
+  test.each([
+    ['keeps an intent with the wallet that it was simulated as', 40n, 'a'],
+    ['moves it to one that can also pay its rollup fee', 41n, 'b'],
+  ])('%s', (_, rollupFee, address) => {
+    const rooms = [room('a', { free: 1 }), room('b', { spendable: 200n })];
+    const plan = planQueue(queueOf([60n]), rooms, FEES, ofPool(null), new Map([['0', { from: 'a', rollupFee }]]));
+    expect(plan.assignments).toMatchObject([{ address }]);
   });
 
   test('gives each intent one nonce, in order and with no gap, within room, funds and budget', () => {
@@ -72,7 +128,7 @@ describe('dealing the queue', () => {
     const costOf = (assignments) => sum(assignments.map(({ intent }) => intent.gasLimit));
 
     forAll(fc.array(wei(80n)).map(queueOf), wallets, budgets, (queue, rooms, budget) => {
-      const { assignments } = planQueue(queue, rooms, FEES, budget);
+      const { assignments } = planQueue(queue, rooms, FEES, ofPool(budget));
       const dealt = assignments.map(({ intent }) => intent);
       expect(dealt).toEqual(queue.filter((intent) => dealt.includes(intent)));
       if (budget && dealt.length > 0) expect(budget.spent + costOf(assignments)).toBeLessThanOrEqual(budget.limit);

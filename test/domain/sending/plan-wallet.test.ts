@@ -2,7 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isBelowMarket } from '../../../src/domain/sending/fees.js';
 import { stopCause } from '../../../src/domain/sending/intent.js';
-import { hasHoles, planWallet, spendable } from '../../../src/domain/sending/plan-wallet.js';
+import {
+  hasHoles,
+  isCountExplained,
+  planWallet,
+  spendable,
+  strandedSlots,
+} from '../../../src/domain/sending/plan-wallet.js';
 import { outbids } from '../../simulation/chain/geth-pool.js';
 import { forAll, views } from './arbitraries.js';
 import { anAttempt, anInclusion, anIntent, aSlot, aView, fees, NOW, POLICY } from './builders.js';
@@ -87,6 +93,57 @@ describe('cancelling', () => {
   ])('%s', plans);
 });
 
+describe('challenging', () => {
+  const refusals = { count: 2, since: NOW, words: 'denied' };
+  const refused = (nonce, changes = {}) =>
+    aSlot(nonce, { lastSend: { result: 'invalid', at: NOW, refusals }, ...changes });
+  const challenged = { attempts: [anAttempt(), anAttempt({ kind: 'noop', gasLimit: 21_000n, ...fees(231n, 11n) })] };
+  const dearer = { market: { baseFee: 300n, tip: 10n } };
+  test.each([
+    [
+      'takes only the lowest nonce',
+      [refused(5), refused(6)],
+      {},
+      ['challenge 5 at 231/11', 'explain refused', 'explain refused'],
+    ],
+    ['leaves the call room to outbid its no-op', [refused(5)], dearer, ['challenge 5 at 231/11', 'explain refused']],
+    ['may pass the cap', [refused(5, priced(1000n))], {}, ['challenge 5 at 1100/11', 'explain refused']],
+    ['signs one no-op only', [refused(5, challenged)], PASSED_OVER, ['broadcast 5', 'explain refused']],
+    ['still bumps the call, over the no-op', [sent(5, 'accepted', challenged)], PASSED_OVER, ['bump 5 at 255/13']],
+  ])('%s', plans);
+
+  test("only shows the node's words during a pause", () => {
+    expect(planWallet({ ...aView([refused(5)]), paused: true })).toMatchObject([{ kind: 'explain', detail: 'denied' }]);
+  });
+});
+
+describe('stranding', () => {
+  const marked = { stranded: true };
+  test.each([
+    ['spares a hole as wide as the depth', [sent(9)], []],
+    ['takes all beyond a wider one', [sent(5), sent(11), sent(12)], [11, 12]],
+    ['adds holes up', [sent(8), sent(11)], [11]],
+    ['counts the no-ops that already fill a hole', [sent(6, 'accepted', { intent: null }), sent(10)], [10]],
+    ['sees no hole below a mined slot', [sent(50, 'accepted', minedAs('final')), sent(51)], []],
+    ['lasts while any nonce is missing', [sent(6, 'accepted', marked)], [6]],
+    ['ends when none is', [sent(5), sent(6, 'accepted', marked)], []],
+  ])('%s', (_, slots, nonces) => expect(strandedSlots(aView(slots)).map(({ nonce }) => nonce)).toEqual(nonces));
+
+  test('leaves a stranded slot alone, and its hole unfilled', () => {
+    expect(planWallet(aView([aSlot(1_000_000_001)]), 5)).toEqual([]);
+  });
+
+  test.each([
+    [4, {}, false],
+    [5, {}, true],
+    [6, {}, true],
+    [7, {}, false],
+    [5, marked, false],
+  ])('a count of %i follows from a slot at 5 with %j: %s', (count, changes, expected) => {
+    expect(isCountExplained(count, [aSlot(5, changes)])).toBe(expected);
+  });
+});
+
 describe('holes', () => {
   test.each([
     ['none in a run from the count', [sent(5), sent(6)], false],
@@ -101,6 +158,10 @@ describe('holes', () => {
     ['a slot is no hole', 7, []],
     ['nor is the nonce above our highest', 8, []],
   ])('%s', (_, pending, expected) => expect(planWallet(aView([sent(7)]), pending).map(inWords)).toEqual(expected));
+
+  test('none is filled during a pause', () => {
+    expect(planWallet({ ...aView([sent(7)]), paused: true }, 5)).toEqual([]);
+  });
 });
 
 describe('any plan', () => {

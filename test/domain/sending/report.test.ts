@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { POOL_PAYS } from '../../../src/domain/sending/intent.js';
 import { costOf, reportOf } from '../../../src/domain/sending/slot.js';
 import { forAll } from './arbitraries.js';
-import { anAttempt, anInclusion, anIntent, aReceipt, aSlot, fees } from './builders.js';
+import { anAttempt, anInclusion, anIntent, aReceipt, aSlot, aTry, fees } from './builders.js';
 
 const waitingFor = { code: 'fee_cap', detail: null, since: 1 };
 const intent = anIntent('key', { waitingFor });
@@ -14,7 +15,7 @@ const attempts = [
 const open = aSlot(5, { attempts });
 const usedBy = (txHash, stage, receipt = null) => ({ ...open, stage, inclusion: anInclusion(txHash), receipt });
 const logs = [{ address: '0xc0', topics: [], data: '0x' }];
-const success = { state: 'succeeded', txHash: '0xc1', blockNumber: 101, logs };
+const success = { state: 'succeeded', txHash: '0xc1', blockNumber: 101, logs, cost: 7n, payer: POOL_PAYS };
 const sent = { state: 'sent', txHash: '0xc2', waitingFor };
 const mined = { state: 'sent', txHash: '0xc1', waitingFor: null };
 
@@ -32,11 +33,21 @@ test.each([
     usedBy('0xc1', 'confirmed', aReceipt({ success: false, revertData: '0xdead' })),
     { state: 'reverted', txHash: '0xc1', data: '0xdead' },
   ],
-])('the report of %s', (_, slot, report) => expect(reportOf(intent, slot)).toEqual({ key: 'key', ...report }));
+])('the report of %s', (_, slot, report) => expect(reportOf(intent, slot)).toEqual({ ...aTry('key'), ...report }));
 
 test('an ending is reported as it is', () => {
   const ending = { state: 'dropped', cause: 'expired' };
-  expect(reportOf({ ...intent, ending }, undefined)).toEqual({ key: 'key', ...ending });
+  expect(reportOf({ ...intent, ending }, undefined)).toEqual({ ...aTry('key'), ...ending });
+});
+
+const abandoned = { state: 'dropped', cause: 'stranded' };
+test.each([
+  ['with no nonce', undefined, abandoned],
+  ['while its nonce is open', open, abandoned],
+  ['once its no-op is mined', usedBy('0x00', 'confirmed', aReceipt()), abandoned],
+  ['whose call is mined after all', usedBy('0xc1', 'final', aReceipt({ logs })), { ...success, final: true }],
+])('the report of an abandoned intent %s', (_, slot, report) => {
+  expect(reportOf({ ...intent, abandoned }, slot)).toEqual({ ...aTry('key'), ...report });
 });
 
 test('a report names only calls, and a result only with a confirmed receipt of one', () => {

@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { bestSendResult, classifySendError } from '../../../src/domain/sending/send-result.js';
+import {
+  afterSend,
+  bestSendAnswer,
+  classifySendError,
+  isKeptRefusing,
+} from '../../../src/domain/sending/send-result.js';
 
 /** The words of geth, reth, Erigon, Nethermind, Besu, Parity, Arbitrum, Sei, Monad, proxyd and anvil. */
 const WORDS = {
@@ -77,6 +82,7 @@ const WORDS = {
     'Intrinsic gas exceeds gas limit',
     'insufficient gas for floor data gas cost',
     'oversized data',
+    'transaction filtered out',
     'transaction too large',
     'max priority fee per gas higher than max fee per gas',
   ],
@@ -89,7 +95,8 @@ const WORDS = {
     'transaction type not supported',
   ],
   throttled: ['over rate limit', 'sender is over rate limit', 'Too Many Requests'],
-  unknown: ['sequencer temporarily not available', 'node is syncing', 'unknown transaction', 'something new', ''],
+  unknown: ['sequencer temporarily not available', 'node is syncing', 'request timed out'],
+  refused: ['unknown transaction', 'something new', ''],
 };
 
 const CASES = Object.entries(WORDS).flatMap(([result, messages]) => messages.map((message) => [message, result]));
@@ -100,14 +107,44 @@ test.each(CASES)('"%s" means %s, in any case and with details around it', (messa
   }
 });
 
-test('a revert means nothing, whatever it quotes', () => {
-  for (const [message] of CASES) expect(classifySendError(`execution reverted: ${message}`)).toBe('unknown');
+test('a revert is a plain refusal, whatever it quotes', () => {
+  for (const [message] of CASES) expect(classifySendError(`execution reverted: ${message}`)).toBe('refused');
 });
 
 test.each([
   [['no_funds', 'accepted', 'unknown'], 'accepted'],
-  [['invalid', 'unknown'], 'unknown'],
+  [['invalid', 'unknown'], 'invalid'],
   [['invalid', 'underpriced'], 'underpriced'],
   [['invalid', 'invalid'], 'invalid'],
   [[], 'unknown'],
-])('the answers %j stand as %s', (results, best) => expect(bestSendResult(results)).toBe(best));
+])('the answers %j stand as %s', (results, best) => {
+  const answers = results.map((result) => ({ result, words: `said ${result}` }));
+  expect(bestSendAnswer(answers)).toEqual({ result: best, words: results.length > 0 ? `said ${best}` : null });
+});
+
+/** The answers come a second apart. */
+const lastOf = (results) =>
+  results.reduce((last, result, index) => afterSend(last, { result, words: `words ${index}` }, index * 1000), null);
+const refused = (times) => Array(times).fill('refused');
+
+test('a run of refusals keeps its start and its latest words through an outage', () => {
+  expect(lastOf(['accepted', 'refused', 'unknown', 'invalid', 'throttled'])).toEqual({
+    result: 'throttled',
+    at: 4000,
+    refusals: { count: 2, since: 1000, words: 'words 3' },
+  });
+});
+
+test.each([
+  [[], 0, false],
+  [['invalid'], 0, false],
+  [['invalid', 'invalid'], 60_000, true],
+  [['invalid', 'unknown', 'invalid'], 0, true],
+  [['invalid', 'invalid', 'unknown'], 0, false],
+  [['invalid', 'pool_full', 'invalid'], 0, false],
+  [refused(4), 0, false],
+  [refused(5), 4000, true],
+  [refused(5), 4001, false],
+])('after %j, with a patience of %i ms, nodes keep refusing the bytes: %s', (results, patienceMs, expected) => {
+  expect(isKeptRefusing(lastOf(results), patienceMs)).toBe(expected);
+});

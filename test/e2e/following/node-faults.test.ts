@@ -222,7 +222,7 @@ describe('the follower, in history and then at the tip', () => {
 
   test('works with a provider that lacks eth_getBlockReceipts, and stops asking', async () => {
     const chain = rig.noBlockReceipts;
-    await expectIndexed(rig, chain);
+    await expectHistoryThenTip(chain);
     const { hits } = chain.fault;
     await expectHistoryThenTip(chain);
     expect(hits).toBeGreaterThan(0);

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ACCOUNTS } from '../../../sandbox/addresses.js';
 import { freePort } from '../../../sandbox/process.js';
+import { startWorld } from '../../../sandbox/world.js';
 import { scrape } from '../../support/admin.js';
 import { configFile, startFollowing } from '../../support/chains.js';
 import { createRig } from '../../support/rig.js';
@@ -51,7 +52,7 @@ test('a restart fills in an added contract and a lowered start, mends a missed r
   await bury(forked);
   await forked.dispatch(77, '0x04');
   await bury(forked);
-  const next = await startFollowing(fileOf(chains), { DATABASE_URL: first.databaseUrl, RETENTION_DAYS: '7' });
+  const next = await startFollowing(fileOf(chains), { DATABASE_URL: first.databaseUrl, REORG_RETENTION_DAYS: '7' });
   for (const chain of Object.values(chains)) await expectIndexed(next, chain);
   for (const message of [added.old, added.recent, lowered.old, lowered.recent]) {
     expect(await messageRows(query, message)).toMatchObject([{ num_payments: '1' }]);
@@ -137,9 +138,12 @@ test('a lane that was off during a reorg takes back its orphaned rows, on a node
 
   const env = { DATABASE_URL: first.databaseUrl };
   await chain.anvil.reorg(1);
+  // A chain is followed only while some lane reads it, so CCTP's discovery takes the place of the lane that is off.
+  const world = await startWorld();
+  onTestFinished(() => world.stop());
   const off = await startFollowing(
-    { chains: { ...file.chains, chain: { ...chain.entry, hyperlane: undefined } } },
-    env,
+    { chains: { ...file.chains, chain: { ...chain.entry, hyperlane: undefined, cctp: { domain: 6 } } } },
+    { ...env, ...world.env() },
   );
   await expect.poll(() => reorgsOf(off.api, chain)).toHaveLength(1);
   await off.service.stop();

@@ -12,6 +12,7 @@ import {
   rebalancerClient,
 } from '../../support/hyperlane-consumers.js';
 import { DISPATCH_FEE } from '../../support/hyperlane-contracts.js';
+import { reachesHead } from '../following/support.js';
 
 /** Past 2^31, so GraphQL shows it as negative. */
 const HIGH_DOMAIN = 4_000_000_000;
@@ -58,6 +59,7 @@ test("Hyperlane's consumers read what happened on the chains", async () => {
   await allColumns(world);
   await rebalancer(world);
   await explorer(world);
+  await pages(world);
   await messageRoute(world);
 });
 
@@ -219,6 +221,18 @@ async function explorer({ a, b, owner, stranger, sent, delivery, ask, nameOf }) 
   expect(await search({ addresses: [...others, bytea(stranger)] })).toEqual([['byStranger', 'toStranger']]);
 }
 
+async function pages({ sent, owner, ask, nameOf }) {
+  async function walk(options, cursor) {
+    const { q0: rows } = await ask(explorerSearch({ ...options, limit: 2, cursor }));
+    return rows.length === 0 ? [] : [...rows, ...(await walk(options, rows.at(-1).id))];
+  }
+  const all = await walk({}, undefined);
+  expect(all.map(nameOf)).toEqual(Object.keys(sent).reverse());
+  expect(await walk({ back: true }, String(all.at(-1).id))).toEqual(all.toReversed().slice(1));
+  const byOwner = await walk({ columns: ['sender'], search: bytea(owner), delivered: false }, all[0].id);
+  expect(byOwner.map(nameOf)).toEqual(['offRoute', 'toStranger', 'byOwner']);
+}
+
 async function messageRoute({ a, b, sent, delivery, api, read }) {
   expect((await read(sent.offRoute.id.replace(/[a-f]/g, (digit) => digit.toUpperCase()))).state).toMatchObject({
     status: 'dispatched',
@@ -264,3 +278,71 @@ async function messageRoute({ a, b, sent, delivery, api, read }) {
       reorgs: [{ chainId: 1002 }, { chainId: 1001, before: undelivered, after: null }],
     });
 }
+
+test('a consumer chooses how deep an event must be, and sees which dispatches are not final', async () => {
+  const [a, b] = await Promise.all([startHyperlaneChain(1001), startHyperlaneChain(1002)]);
+  // From the tip down, chain a has a second dispatch, a payment, two empty blocks and the first dispatch.
+  const first = await a.dispatch(b.domain);
+  await a.anvil.rpc('evm_increaseTime', 10);
+  await a.anvil.mine(2);
+  await a.anvil.transact(a.contracts.payForGas(first.id, b.domain, 7));
+  const second = await a.dispatch(b.domain);
+  const delivery = await b.deliver(first);
+  await b.anvil.mine(2);
+  const running = await startFollowing({ chains: { a: { ...a.entry, finality: 4 }, b: b.entry } });
+  for (const chain of [a, b]) await reachesHead(running, chain);
+  async function ask(request) {
+    const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request) };
+    const { body } = await running.api.request('/v1/graphql', init);
+    return body.errors ?? body.data;
+  }
+  const at = async (args) =>
+    (await ask({ query: `{ message_view(${args}, order_by: { id: asc }) { ${DETAIL_COLUMNS} is_provisional } }` }))
+      .message_view;
+
+  const [settled, fresh] = await at('limit: 5');
+  expect(settled).toMatchObject({
+    msg_id: bytea(first.id),
+    is_delivered: true,
+    num_payments: 2,
+    is_provisional: false,
+  });
+  expect(fresh).toMatchObject({ msg_id: bytea(second.id), is_provisional: true });
+  const paidOnce = {
+    ...settled,
+    num_payments: 1,
+    total_payment: Number(DISPATCH_FEE),
+    total_gas_amount: Number(DISPATCH_FEE / 10n),
+  };
+  const ofDelivery = Object.keys(settled).filter((column) => /^delivery_|^destination_(tx|block|mailbox)/.test(column));
+  const undelivered = {
+    ...paidOnce,
+    is_delivered: false,
+    ...Object.fromEntries(ofDelivery.map((column) => [column, null])),
+  };
+  const depths = [[settled, fresh], [settled], [paidOnce], [undelivered], [undelivered], []];
+  for (const [depth, rows] of depths.entries()) expect(await at(`confirmations: ${depth}`)).toEqual(rows);
+
+  // Filters and pages see the rows as they are at that depth.
+  const byDelivery = `where: { destination_tx_hash: { _eq: ${JSON.stringify(bytea(delivery.transactionHash))} } }`;
+  expect(await at(`confirmations: 2, ${byDelivery}`)).toEqual([paidOnce]);
+  expect(await at(`confirmations: 3, ${byDelivery}`)).toEqual([]);
+  expect(await at('confirmations: 3, where: { is_delivered: { _eq: false } }')).toEqual([undelivered]);
+  expect(await at('confirmations: 1, offset: 1')).toEqual([]);
+  expect(await at('where: { is_provisional: { _eq: false } }')).toEqual([settled]);
+  expect(await ask(explorerSearch({ confirmations: 0, provisional: true }))).toMatchObject({
+    q0: [{ msg_id: fresh.msg_id }, { msg_id: settled.msg_id }],
+    provisional: [{ msg_id: fresh.msg_id, is_provisional: true }],
+  });
+  const bySender = { columns: ['sender'], search: settled.sender, confirmations: 4, limit: 1 };
+  await a.anvil.mine(4);
+  await b.anvil.mine(2);
+  for (const chain of [a, b]) await reachesHead(running, chain);
+  expect(await ask(explorerSearch({ ...bySender, provisional: true }))).toMatchObject({
+    q0: [{ id: fresh.id }],
+    provisional: [],
+  });
+  expect(await ask(explorerSearch({ ...bySender, cursor: fresh.id }))).toMatchObject({
+    q0: [{ id: settled.id, is_delivered: true }],
+  });
+});

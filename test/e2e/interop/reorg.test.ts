@@ -3,6 +3,7 @@ import { calls } from '../../support/interop-contracts.js';
 import { forSuite } from '../../support/lifetime.js';
 import { startPair, startRelayer } from './support.js';
 
+const RELAYED = 'xrelay_interop_relays_total{result="relayed"}';
 const start = (env) => startRelayer([a, b], { sponsored: 'all' }, { FEE_BUMP_AFTER_MS: '200', ...env });
 
 let a, b, relayer;
@@ -67,6 +68,7 @@ describe('when the destination drops a relay', () => {
     const sent = await send();
     await relayer.reaches(sent, { relay: { costWei: expect.any(String) }, attempts: [{ result: 'succeeded' }] });
     const spent = await b.spent();
+    const counted = await relayer.metric(RELAYED);
     const held = b.swallow();
     await b.anvil.reorg();
     await relayer.reaches(sent, { status: 'submitted', relay: null });
@@ -74,6 +76,7 @@ describe('when the destination drops a relay', () => {
 
     await relayer.reaches(sent, { status: 'relayed', attempts: [{ result: 'succeeded' }] });
     expect([await b.timesRelayed(sent), await b.spent()]).toEqual([1, spent]);
+    expect(await relayer.metric(RELAYED)).toBe(counted);
   });
 
   test("someone else's is made up for", async () => {

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { spawnService } from '../../../sandbox/service.js';
+import { PASSWORD, writeKeystore } from '../../adapters/signers-support.js';
 import { configFile } from '../../support/chains.js';
 import { createDatabase } from '../../support/database.js';
-import { KEYS, startInteropChain, startRelayer } from './support.js';
+import { KEYS, RELAYERS, startInteropChain, startRelayer } from './support.js';
 
 test('the start warns when nothing could be relayed', async () => {
   const { entry } = await startInteropChain(901);
@@ -11,10 +12,14 @@ test('the start warns when nothing could be relayed', async () => {
   await expect.poll(lines).toContain(warning);
 });
 
-test('a key in both pools stops the start, and is not shown', async () => {
+test.for(['a key', 'a keystore'])('%s in both pools stops the start, and is not shown', async (form) => {
   const { entry } = await startInteropChain(901);
   const [key] = KEYS.relayKeys;
-  const CONFIG_FILE = await configFile({ chains: { op: entry }, interop: { ...KEYS, claimKeys: [key] } });
+  const claimers =
+    form === 'a key'
+      ? { claimKeys: [key] }
+      : { claimKeystores: await writeKeystore(RELAYERS[0]), keystorePassword: PASSWORD };
+  const CONFIG_FILE = await configFile({ chains: { op: entry }, interop: { ...KEYS, ...claimers } });
   const service = await spawnService({ CONFIG_FILE, DATABASE_URL: await createDatabase() });
   onTestFinished(() => service.kill());
 

@@ -1,3 +1,4 @@
+import { encodeBase58 } from 'ethers';
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, REMOTE_DOMAIN } from '../../../sandbox/addresses.js';
 import { randomHash, toBytes32 } from '../../../sandbox/messages.js';
@@ -64,6 +65,9 @@ describe('jobs in /admin', () => {
     const found = async (query) => (await admin.read(`jobs?${query}`)).items.map(({ txHash }) => txHash);
     const clues = [
       burn.txHash.toUpperCase(),
+      burn.txHash.slice(2),
+      encodeURIComponent(`${burn.txHash.slice(0, 30)} ${burn.txHash.slice(30)}`),
+      encodeURIComponent(`basescan.org/tx/${burn.txHash}/logs?tab=1#eventlog`),
       ethTxHash,
       replaced,
       burn.nonce,
@@ -99,6 +103,24 @@ describe('jobs in /admin', () => {
     });
     const { activity } = await admin.read('overview');
     expect([activity.length, activity.reduce((total, { confirmed }) => total + confirmed, 0)]).toEqual([60, 2]);
+
+    const solanaSender = randomHash();
+    const rejected = world.fabricate({ messageSender: solanaSender, destinationDomain: 3 });
+    await api.post(rejected);
+    await api.reaches(rejected, 'failed');
+    for (const query of [`q=${solanaSender}&status=failed`, `q=${encodeBase58(solanaSender)}`, `q=${rejected.nonce}`])
+      expect(await found(query), query).toEqual([rejected.txHash]);
+
+    const pending = { sourceDomain: 6, txHash: randomHash() };
+    const json = { decodedMessage: { decodedMessageBody: { messageSender: sender, mintRecipient: sender } } };
+    world.iris.publish(6, pending.txHash, [{ message: burn.message, pending: true, json }]);
+    await api.post(pending);
+    await expect.poll(() => found(`q=${sender}`)).toEqual([pending.txHash, burn.txHash]);
+
+    await api.post({ ...pending, sourceDomain: 3 });
+    await admin.post(`jobs/${pending.txHash}/cancel?sourceDomain=3`);
+    const actionsOn = async (domain) => (await admin.read(`jobs/${pending.txHash}?sourceDomain=${domain}`)).actions;
+    expect([await actionsOn(3), await actionsOn(6)]).toMatchObject([[{ action: 'cancel' }], []]);
   });
 
   test('are released from each part of the spending policy, one at a time', async () => {
@@ -111,6 +133,8 @@ describe('jobs in /admin', () => {
     for (const burn of [dust, overBudget, larger]) await api.post(burn);
     await api.waitsFor(dust, 'below_minimum');
     for (const burn of [overBudget, larger]) await api.waitsFor(burn, 'budget');
+    expect((await api.progress(dust)).waitingFor.detail).toBe('the minimum is 0.001 USDC');
+    expect((await api.progress(larger)).waitingFor.detail).toBe('no room in the daily budget of the chain');
     const waiting = (await admin.read('overview')).waiting.map(({ code, jobs }) => [code, jobs]);
     expect(Object.fromEntries(waiting)).toEqual({ below_minimum: 1, budget: 2 });
     expect((await admin.read('jobs?waitingFor=below_minimum')).items).toMatchObject([

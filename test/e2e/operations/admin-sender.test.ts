@@ -70,6 +70,7 @@ describe('the sender in /admin', () => {
     await api.post(burn);
     await api.waitsFor(burn, 'fee_cap');
     expect(await refusal(api)).toBe('fee_cap');
+    expect(await admin.read('wallets')).toMatchObject({ overFeeCap: true });
     for (const maxFeePerGasGwei of [undefined, 0, -1, '1,000', 1e-10, true]) {
       expect(await admin.put('fee-cap', { maxFeePerGasGwei })).toMatchObject({
         status: 400,
@@ -80,9 +81,12 @@ describe('the sender in /admin', () => {
     expect((await admin.put('fee-cap', { maxFeePerGasGwei: 60.5 })).body).toMatchObject({
       maxFeePerGasGwei: '60.5',
       configuredMaxFeePerGasGwei: '10',
+      feeCapOverridden: true,
+      overFeeCap: false,
     });
     await api.reaches(burn, 'confirmed');
     expect(await sent()).toMatchObject([{ maxFeePerGas: 60_500_000_000n }]);
     expect((await admin.put('fee-cap', { maxFeePerGasGwei: null })).body.maxFeePerGasGwei).toBe('10');
+    expect((await admin.put('fee-cap', { maxFeePerGasGwei: '10.0' })).body).toMatchObject({ feeCapOverridden: false });
   });
 });

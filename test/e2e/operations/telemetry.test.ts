@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { SOURCE } from '#dist/sandbox/addresses.js';
 import { scrape } from '../../support/admin.js';
+import { configFile } from '../../support/chains.js';
 import { startCollector } from '../../support/collector.js';
 import { sql } from '../../support/database.js';
+import { startReceiver } from '../../support/push.js';
 import { afterMore, createRig, startRig } from '../../support/rig.js';
 
 describe('tracing', () => {
@@ -41,8 +44,18 @@ describe('tracing', () => {
     expect(steps.map(({ name }) => name)).toEqual(
       expect.arrayContaining(['relay.poll', 'relay.attest', 'relay.submit', 'relay.confirm']),
     );
-    expect(new Set(steps.map((span) => span.parentSpanId))).toEqual(new Set([post.spanId]));
-    expect(steps.filter(({ name }) => name !== 'relay.poll').length).toBeLessThan(8);
+    expect(steps.map(({ name }) => name)).toEqual(
+      expect.arrayContaining([
+        'GET /v2/messages/{id}',
+        'INSERT cctp_job',
+        'eth_simulateV1',
+        'relay.sign',
+        'eth_sendRawTransaction',
+      ]),
+    );
+    expect(steps.filter(({ name, status }) => name === 'eth_estimateGas' && status.code === 2)).toHaveLength(2);
+    const confirmedAt = BigInt(spans.find(({ name }) => name === 'relay.confirm').endTimeUnixNano);
+    expect(spans.filter((span) => BigInt(span.startTimeUnixNano) > confirmedAt + 10n ** 9n)).toEqual([]);
     expect(collector.resources()[0].resource.attributes).toContainEqual({
       key: 'service.name',
       value: { stringValue: 'xrelay' },
@@ -55,6 +68,39 @@ describe('tracing', () => {
     for (const secret of ['k3y-0f', world.relayer.privateKey.slice(2), new URL(databaseUrl).password, proxy.url])
       expect(exported).not.toContain(secret);
     expect(exported).not.toMatch(/[0-9a-f]{100}/);
+  });
+
+  test('gives a discovered burn one trace, which a later post and its webhooks name', async () => {
+    const [collector, receiver] = await Promise.all([startCollector(), startReceiver()]);
+    const { world, start } = await createRig();
+    const base = { chainId: SOURCE.chainId, rpc: [(await world.source()).url], pollIntervalMs: 50, cctp: {} };
+    const { api, service } = await start({
+      ...collector.env,
+      ...receiver.env,
+      CONFIG_FILE: await configFile({ chains: { base } }),
+    });
+    await expect.poll(async () => (await api.request('/chains')).body.items[0].indexedTipHash).toBeTruthy();
+    const burn = await world.burn();
+    await api.reaches(burn, 'confirmed');
+    await api.post(burn);
+    await expect.poll(() => receiver.taken.at(-1)?.type).toBe('relay.confirmed');
+    await service.stop();
+
+    const spans = collector.spans();
+    const named = (name) => spans.filter((span) => span.name === name);
+    const [{ traceId }] = named('relay.discover');
+    const ofRelay = spans.filter(({ name }) => name.startsWith('relay.'));
+    expect(new Set(ofRelay.map((span) => span.traceId))).toEqual(new Set([traceId]));
+    expect(named('POST /relay')).toMatchObject([{ links: [{ traceId }] }]);
+    expect(receiver.taken.map(({ traceparent }) => traceparent.split('-')[1])).toEqual(
+      receiver.taken.map(() => traceId),
+    );
+    expect(named('relay.broadcast')[0].attributes).toEqual(
+      expect.arrayContaining([
+        { key: 'xrelay.wallet', value: { stringValue: world.relayer.address } },
+        { key: 'xrelay.nonce', value: { intValue: 0 } },
+      ]),
+    );
   });
 
   test('relays and exits cleanly though the collector never answers', async () => {
@@ -106,6 +152,14 @@ describe('metrics and probes', () => {
     expect((await scrape(api.url))['xrelay_oldest_wait_seconds{reason="below_minimum"}']).toBeGreaterThan(0);
     await world.ethereum.reorg(1);
     await expect.poll(() => scrape(api.url)).toMatchObject({ 'xrelay_sender_reorgs_total{chain_id="1"}': 1 });
+    await world.ethereum.setAutomine(true);
+    await expect.poll(async () => (await world.ethereum.mine(), api.counts())).toMatchObject({ confirmed: 3 });
+    await expect
+      .poll(() => scrape(api.url))
+      .toMatchObject({
+        'xrelay_relays_total{outcome="forwarded"}': 2,
+        'xrelay_relays_total{outcome="operator_routed"}': 1,
+      });
   });
 
   test('stay up without the node and Iris, and say which part is down', async () => {

@@ -1,15 +1,21 @@
 import { describe, expect, test } from 'vitest';
 import { sql } from '../../support/database.js';
-import { expectAllDelivered, firstOffers, mineUntil, postBurns, SEND, startPausedRig } from './support.js';
+import { expectAllDelivered, firstOffers, mineUntil, NODES, postBurns, SEND, startPausedRig } from './support.js';
 
-describe('kill -9', () => {
-  test.for([
-    ['before signing', { method: 'eth_estimateGas', reachesNode: false, stored: false }],
-    ['after the commit', { method: SEND, reachesNode: false, stored: true }],
-    ['after the broadcast', { method: SEND, reachesNode: true, stored: true }],
-    ['before the receipt is stored', { method: 'eth_getTransactionReceipt', reachesNode: true, stored: true }],
-  ])('executes each job once, with no nonce gap, when killed %s', async ([, { method, reachesNode, stored }]) => {
-    const rig = await startPausedRig();
+const MOMENTS = [
+  ['before signing', { method: 'eth_estimateGas', reachesNode: false, stored: false }],
+  ['after the commit', { method: SEND, reachesNode: false, stored: true }],
+  ['after the broadcast', { method: SEND, reachesNode: true, stored: true }],
+  ['before the receipt is stored', { method: 'eth_getTransactionReceipt', reachesNode: true, stored: true }],
+];
+
+describe.for(NODES)('kill -9, on $name', (node) => {
+  // Only the moments around a broadcast depend on the node's pool, so the slower node is spared the others.
+  const moments = MOMENTS.filter(([, { method }]) => node.name === 'anvil' || method === SEND);
+
+  test.for(moments)('executes each job once, with no nonce gap, when killed %s', async ([, moment]) => {
+    const { method, reachesNode, stored } = moment;
+    const rig = await startPausedRig({}, node);
     const kill = () => posted.then(() => rig.service.kill());
     const fault = rig.proxy.inject({ method, ...(reachesNode ? { after: kill } : { before: kill, answer: 'reset' }) });
     const posted = postBurns(rig, 4);

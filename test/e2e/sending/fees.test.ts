@@ -1,13 +1,15 @@
 import { toQuantity, Transaction } from 'ethers';
 import { describe, expect, test } from 'vitest';
+import { configFile } from '../../support/chains.js';
 import { sql } from '../../support/database.js';
-import { afterMore } from '../../support/rig.js';
+import { afterMore, createRig } from '../../support/rig.js';
 import {
   afterPasses,
   expectAllDelivered,
   firstOffers,
   gwei,
   mineAtBaseFee,
+  NODES,
   poolBurns,
   postBurns,
   SEND,
@@ -46,6 +48,37 @@ describe('fees', () => {
     expect(BigInt(highest)).toBe(gwei(50));
   });
 
+  test.for(NODES)(
+    'replaces a transaction that the base fee has overtaken, with a tip just 10% higher, on $name',
+    async (node) => {
+      const rig = await startPausedRig(EAGER, node);
+      const burns = await poolBurns(rig, 1);
+      await mineAtBaseFee(rig, gwei(20));
+      await expectAllDelivered(rig, burns);
+      const [original, bump, ...more] = firstOffers(rig.proxy);
+      expect([original.verdict, bump.verdict, ...more]).toEqual(['accepted', 'accepted']);
+      expect(await rig.sent()).toMatchObject([
+        { hash: bump.hash, nonce: 0, maxPriorityFeePerGas: (original.maxPriorityFeePerGas * 110n + 99n) / 100n },
+      ]);
+    },
+  );
+
+  test("obeys the fee cap that xrelay.yaml gives for CCTP's chain", async () => {
+    const rig = await createRig();
+    await rig.world.ethereum.setAutomine(false);
+    await mineAtBaseFee(rig, gwei(40));
+    const ethereum = { chainId: 1, rpc: [rig.proxy.url], sending: { maxFeePerGasGwei: 5 } };
+    Object.assign(rig, await rig.start({ CONFIG_FILE: await configFile({ chains: { ethereum } }) }));
+    const signedFees = () => sql(rig.databaseUrl, 'SELECT max_fee_per_gas AS fee FROM sender_attempt');
+    const [burn] = await postBurns(rig, 1);
+    await rig.api.waitsFor(burn, 'fee_cap');
+    expect(await signedFees()).toEqual([]);
+
+    await mineAtBaseFee(rig, gwei(4));
+    await expectAllDelivered(rig, [burn]);
+    expect(await signedFees()).toEqual([{ fee: String(gwei(5)) }]);
+  });
+
   test("has every bump accepted under geth's 10% rule, though the market falls meanwhile", async () => {
     const rig = await startPausedRig(EAGER);
     const { proxy } = rig;
@@ -53,10 +86,12 @@ describe('fees', () => {
     await rig.world.ethereum.mine(5);
     await mineAtBaseFee(rig, gwei(40));
     await proxy.setPool({ minerMinimumTip: gwei(7) });
-    const dearTips = proxy.inject({ method: 'eth_maxPriorityFeePerGas', answer: { result: toQuantity(gwei(5)) } });
+    // It checks that advice against the gas price, so the two must agree.
+    proxy.inject({ method: 'eth_maxPriorityFeePerGas', answer: { result: toQuantity(gwei(5)) } });
+    proxy.inject({ method: 'eth_gasPrice', answer: { result: toQuantity(gwei(45)) } });
     const burns = await postBurns(rig, 1);
     const offers = await passOverUntilMined(rig, (attempts) => {
-      dearTips.clear();
+      proxy.clearFaults();
       return mineAtBaseFee(rig, gwei(20) / BigInt(attempts));
     });
     expect(offers.map(({ verdict }) => verdict)).toEqual(['held', 'held', 'held', 'held', 'accepted']);

@@ -4,6 +4,7 @@ import {
   afterPasses,
   expectAllDelivered,
   mineUntil,
+  NODES,
   offeredNonces,
   poolBurns,
   postBurns,
@@ -54,18 +55,18 @@ describe('a node that misleads', () => {
     expect(offeredNonces(proxy)).toEqual([0, 1, 2, 3]);
   });
 
-  test('rebroadcasts every dropped transaction, in nonce order', async () => {
-    const rig = await startPausedRig();
+  test.for(NODES)('rebroadcasts every dropped transaction, in nonce order, on $name', async (node) => {
+    const rig = await startPausedRig({}, node);
     const { proxy } = rig;
     const burns = await poolBurns(rig, 5);
-    await proxy.dropPooled();
+    await node.dropPooled(rig);
     await untilPooled(rig, 5);
     expect(offeredNonces(proxy)).toEqual([0, 1, 2, 3, 4]);
 
     // As a restart of the node: away for longer than REBROADCAST_AFTER_MS, and back with an empty pool.
     const outage = proxy.inject({ answer: 'reset' });
     await afterMore(15, () => outage.hits);
-    await proxy.dropPooled();
+    await node.dropPooled(rig);
     proxy.clearRecords();
     outage.clear();
     await untilPooled(rig, 5);

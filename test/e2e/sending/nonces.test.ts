@@ -6,6 +6,7 @@ import {
   expectAllDelivered,
   firstOffers,
   mineUntil,
+  NODES,
   offeredNonces,
   poolBurns,
   postBurns,
@@ -16,23 +17,26 @@ import {
 const kindsOf = (transactions) => transactions.map(({ data }) => (data === '0x' ? 'no-op' : 'relay'));
 
 describe('nonces', () => {
-  test('moves a job whose nonce was taken elsewhere only once that is final, and holds up no other', async () => {
-    const rig = await startPausedRig();
-    const { world, api, proxy } = rig;
-    const [displaced] = await poolBurns(rig, 1);
-    await useKeyElsewhere(rig, 0);
-    await world.ethereum.mine();
+  test.for(NODES)(
+    'moves a job whose nonce was taken elsewhere only once that is final, and holds up no other, on $name',
+    async (node) => {
+      const rig = await startPausedRig({}, node);
+      const { world, api, proxy } = rig;
+      const [displaced] = await poolBurns(rig, 1);
+      await useKeyElsewhere(rig, 0);
+      await world.ethereum.mine();
 
-    const [later] = await postBurns(rig, 1);
-    await mineUntil(rig, () => api.job(later)).toMatchObject({ status: 'confirmed' });
-    await afterPasses(proxy, 10);
-    expect(await api.job(displaced)).toMatchObject({ status: 'submitted', error: null });
-    expect(offeredNonces(proxy)).toEqual([0, 1]);
+      const [later] = await postBurns(rig, 1);
+      await mineUntil(rig, () => api.job(later)).toMatchObject({ status: 'confirmed' });
+      await afterPasses(proxy, 10);
+      expect(await api.job(displaced)).toMatchObject({ status: 'submitted', error: null });
+      expect(offeredNonces(proxy)).toEqual([0, 1]);
 
-    await world.ethereum.finalize();
-    await expectAllDelivered(rig, [displaced, later]);
-    expect(offeredNonces(proxy)).toEqual([0, 1, 2]);
-  });
+      await world.ethereum.finalize();
+      await expectAllDelivered(rig, [displaced, later]);
+      expect(offeredNonces(proxy)).toEqual([0, 1, 2]);
+    },
+  );
 
   test('keeps the nonce when the transaction that took it is reorged out', async () => {
     const rig = await startPausedRig();
@@ -60,8 +64,8 @@ describe('nonces', () => {
     expect(kindsOf(await rig.sent())).toEqual(['no-op', 'relay']);
   });
 
-  test('mines the third of three transactions when the second is cancelled', async () => {
-    const rig = await startPausedRig();
+  test.for(NODES)('mines the third of three transactions when the second is cancelled, on $name', async (node) => {
+    const rig = await startPausedRig({}, node);
     const { world, api, proxy, databaseUrl } = rig;
     const burns = await poolBurns(rig, 3);
     const [{ key }] = await sql(databaseUrl, 'SELECT intent_key AS key FROM sender_slot WHERE nonce = 1');

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { createRig } from '../../support/rig.js';
-import { afterPasses, anotherEndpoint, expectAllDelivered, offeredNonces, postBurns, SEND } from './support.js';
+import { afterPasses, anotherEndpoint, expectAllDelivered, NODES, offeredNonces, postBurns, SEND } from './support.js';
 
 const STRICT = { MAX_RETRIES: '1' };
 const SENDER_CALLS = ['eth_estimateGas', SEND, 'eth_getTransactionReceipt'];
@@ -12,30 +12,33 @@ async function startReplica(rig, env = {}) {
 }
 
 describe('replicas', () => {
-  test('keeps nonces contiguous and each job single when three share a key and are killed at random', async () => {
-    const rig = await createRig();
-    const replicas = await Promise.all([0, 1, 2].map(() => startReplica(rig)));
-    const burns = [];
-    for (let round = 0; round < 3; round++) {
-      // Whichever replica is sending dies at a random one of its next calls, once the round's jobs are acknowledged.
-      let callsLeft = randomInt(1, 20);
-      const faults = replicas.map(({ endpoint, service }) =>
-        endpoint.inject({
-          method: SENDER_CALLS,
-          when: () => --callsLeft === 0,
-          after: () => posted.then(() => service.kill()),
-        }),
-      );
-      const posted = Promise.all(replicas.map((replica) => postBurns(replica, 4)));
-      burns.push(...(await posted).flat());
-      const dead = () => replicas.findIndex(({ service }) => !service.running);
-      await expect.poll(dead).not.toBe(-1);
-      for (const fault of faults) fault.clear();
-      replicas[dead()] = await startReplica(rig);
-    }
-    await expectAllDelivered(replicas[0], burns);
-    expect(offeredNonces(rig.proxy).sort((a, b) => a - b)).toEqual(burns.map((_, nonce) => nonce));
-  });
+  test.for(NODES)(
+    'keeps nonces contiguous and each job single when three share a key and are killed at random, on $name',
+    async (node) => {
+      const rig = await createRig(node);
+      const replicas = await Promise.all([0, 1, 2].map(() => startReplica(rig)));
+      const burns = [];
+      for (let round = 0; round < 3; round++) {
+        // Whichever replica is sending dies at a random one of its next calls, once the round's jobs are acknowledged.
+        let callsLeft = randomInt(1, 20);
+        const faults = replicas.map(({ endpoint, service }) =>
+          endpoint.inject({
+            method: SENDER_CALLS,
+            when: () => --callsLeft === 0,
+            after: () => posted.then(() => service.kill()),
+          }),
+        );
+        const posted = Promise.all(replicas.map((replica) => postBurns(replica, 4)));
+        burns.push(...(await posted).flat());
+        const dead = () => replicas.findIndex(({ service }) => !service.running);
+        await expect.poll(dead).not.toBe(-1);
+        for (const fault of faults) fault.clear();
+        replicas[dead()] = await startReplica(rig);
+      }
+      await expectAllDelivered(replicas[0], burns);
+      expect(offeredNonces(rig.proxy).sort((a, b) => a - b)).toEqual(burns.map((_, nonce) => nonce));
+    },
+  );
 
   test.for([
     ['before it signs', { method: 'eth_estimateGas' }],

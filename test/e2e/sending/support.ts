@@ -2,17 +2,31 @@ import { parseUnits, toQuantity, Wallet } from 'ethers';
 import { expect, onTestFinished } from 'vitest';
 import { startFaultProxy } from '../../../sandbox/fault-proxy/fault-proxy.js';
 import { sql } from '../../support/database.js';
+import { startHardhat } from '../../support/hardhat.js';
 import { afterMore, startRig } from '../../support/rig.js';
 
 export const SEND = 'eth_sendRawTransaction';
+
+/** Options for a rig, one for each node. Hardhat has its own EVM, pool, replacement rule and gas search. */
+export const NODES = [
+  { name: 'anvil', dropPooled: ({ proxy }) => proxy.dropPooled() },
+  {
+    name: 'hardhat',
+    startEthereum: startHardhat,
+    gethPool: false,
+    // Hardhat's `finalized` block is its head, so the service is given the depth that anvil's tag has.
+    env: { FINALITY: '64' },
+    dropPooled: ({ world }) => world.ethereum.dropPooled(),
+  },
+];
 
 export const gwei = (amount) => parseUnits(String(amount), 'gwei');
 
 export const keysOf = (wallets) => wallets.map(({ privateKey }) => privateKey).join(',');
 
 /** A running rig whose chain moves only when the test mines. With one retry, any that is spent fails its job. */
-export async function startPausedRig(env = {}) {
-  const rig = await startRig({ MAX_RETRIES: '1', ...env });
+export async function startPausedRig(env = {}, node = {}) {
+  const rig = await startRig({ MAX_RETRIES: '1', ...env }, node);
   await rig.world.ethereum.setAutomine(false);
   return rig;
 }

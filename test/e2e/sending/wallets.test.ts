@@ -8,6 +8,7 @@ import {
   firstOffers,
   keysOf,
   mineUntil,
+  NODES,
   poolBurns,
   postBurns,
   startPausedRig,
@@ -26,30 +27,33 @@ describe('wallets', () => {
     await expectAllDelivered(rig, burns, wallets);
   });
 
-  test('carries on with other wallets when one runs empty, and fails nothing when all do', async () => {
-    const wallets = RELAYERS.slice(0, 2);
-    const rig = await startPausedRig({ RELAYER_PRIVATE_KEY: keysOf(wallets) });
-    const { world, api, proxy } = rig;
-    const [stranded] = await poolBurns(rig, 1);
-    const emptied = firstOffers(proxy)[0].from;
-    const other = wallets.find(({ address }) => address !== emptied).address;
-    await world.ethereum.setBalance(emptied, 0n);
-    await proxy.dropPooled();
-    await api.waitsFor(stranded, 'funds');
+  test.for(NODES)(
+    'carries on with other wallets when one runs empty, and fails nothing when all do, on $name',
+    async (node) => {
+      const wallets = RELAYERS.slice(0, 2);
+      const rig = await startPausedRig({ RELAYER_PRIVATE_KEY: keysOf(wallets) }, node);
+      const { world, api, proxy } = rig;
+      const [stranded] = await poolBurns(rig, 1);
+      const emptied = firstOffers(proxy)[0].from;
+      const other = wallets.find(({ address }) => address !== emptied).address;
+      await world.ethereum.setBalance(emptied, 0n);
+      await node.dropPooled(rig);
+      await api.waitsFor(stranded, 'funds');
 
-    const carried = await postBurns(rig, 3);
-    await mineUntil(rig, () => api.counts()).toMatchObject({ confirmed: 3 });
-    expect(await world.audit.transactionsFrom(other)).toHaveLength(3);
+      const carried = await postBurns(rig, 3);
+      await mineUntil(rig, () => api.counts()).toMatchObject({ confirmed: 3 });
+      expect(await world.audit.transactionsFrom(other)).toHaveLength(3);
 
-    await world.ethereum.setBalance(other, 0n);
-    await afterPasses(proxy, 3);
-    const [queued] = await postBurns(rig, 1);
-    await api.waitsFor(queued, 'funds');
-    expect(await api.job(queued)).toMatchObject({ status: 'attested', ethTxHash: null });
+      await world.ethereum.setBalance(other, 0n);
+      await afterPasses(proxy, 3);
+      const [queued] = await postBurns(rig, 1);
+      await api.waitsFor(queued, 'funds');
+      expect(await api.job(queued)).toMatchObject({ status: 'attested', ethTxHash: null });
 
-    await world.ethereum.setBalance(emptied, parseEther('1'));
-    await expectAllDelivered(rig, [stranded, ...carried, queued], wallets);
-  });
+      await world.ethereum.setBalance(emptied, parseEther('1'));
+      await expectAllDelivered(rig, [stranded, ...carried, queued], wallets);
+    },
+  );
 
   test('keeps one transaction in flight for an EIP-7702 account', async () => {
     const rig = await startPausedRig();

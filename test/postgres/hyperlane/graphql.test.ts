@@ -2,8 +2,10 @@ import Fastify from 'fastify';
 import { buildClientSchema, getIntrospectionQuery, printSchema } from 'graphql';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { ReadShare } from '../../../src/application/read-share.js';
 import { Database } from '../../../src/infrastructure/postgres/database.js';
 import { PgIndexReader } from '../../../src/infrastructure/postgres/hyperlane/pg-index-reader.js';
+import { systemClock } from '../../../src/infrastructure/system-clock.js';
 import { serveGraphql } from '../../../src/interfaces/graphql/route.js';
 import { schemaSdl } from '../../../src/interfaces/graphql/schema.js';
 import { createDatabase, silentLog, sql } from '../../support/database.js';
@@ -24,7 +26,10 @@ beforeAll(async () => {
        (3, $1, 'SOL', NULL, false, '2024-01-01 14:00:00.25')`,
     [SQL_TEXT],
   );
-  await serveGraphql(server, new PgIndexReader(database), { ...silentLog, error: (line) => logged.push(line) });
+  await serveGraphql(server, new PgIndexReader(database), new ReadShare(systemClock, null), {
+    ...silentLog,
+    error: (_fields, line) => logged.push(line),
+  });
 });
 afterAll(() => Promise.all([server.close(), database.close()]));
 
@@ -120,6 +125,12 @@ describe('a refusal names its cause', () => {
     [where('sender: { _eq: null }'), '_eq is null'],
     ['{ domain(limit: -1) { id } }', 'limit is negative'],
     ['{ domain(distinct_on: name, order_by: { id: asc }) { id } }', 'order_by must begin with'],
+    ['{ message_view(confirmations: -1) { id } }', 'confirmations is negative'],
+    ['{ message_view(confirmations: 1001) { id } }', 'limit of 1000 confirmations'],
+    ['{ domain(cursor: { initial_value: {} }) { id } }', 'exactly one column'],
+    ['{ domain(cursor: { initial_value: { id: null } }) { id } }', 'exactly one column'],
+    ['{ domain(cursor: { initial_value: { id: 1, name: "a" } }) { id } }', 'exactly one column'],
+    ['{ domain(cursor: { initial_value: { id: 1 } }, order_by: { id: desc }) { id } }', "in the cursor's direction"],
     ['{ domain { secret } }', 'Cannot query field "secret"'],
     ['{ domain { ...a } } fragment a on domain { ...a }', 'spreads itself'],
     ['{ domain { id } } fragment a on domain { id }', 'unused'],
@@ -163,6 +174,7 @@ describe('limits', () => {
     [5000, 'for offset', (n) => [`{ domain(offset: ${n}) { id } }`]],
     [10, 'root fields', (n) => [`{ ${times(n, 'q#: domain { id }')} }`]],
     [16, 'aliases', (n) => [`{ domain { ${times(n, 'a#: id')} } }`]],
+    [128, 'characters in an alias', (n) => [`{ domain { ${'a'.repeat(n)}: id } }`]],
     [600, 'fields', (n) => [`{ domain { ${times(n - 1, 'id')} } }`]],
     [16, 'levels of fields', (n) => [`{ __type(name: "domain") { ${nested(n - 2, 'ofType {', 'name', '}')} } }`]],
     [8, 'levels of _and, _or and _not', (n) => [filtered(nested(n, '{ _not:', '{}', '}'))]],

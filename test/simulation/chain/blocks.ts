@@ -6,7 +6,7 @@ export function blockAt(tip, number) {
   return block?.number === number ? block : null;
 }
 
-/** Everything that used a nonce, up to a block: `{ tx, block, success, cost }`. */
+/** Everything that used a nonce, up to a block: `{ tx, block, success, cost, tip, logs }`. */
 export function usesUpTo(tip) {
   const uses = [];
   for (let block = tip; block; block = block.parent) uses.push(...block.uses);
@@ -21,6 +21,6 @@ export function findUse(tip, matches) {
   return null;
 }
 
-export const upfrontCost = (tx) => tx.gasLimit * tx.maxFeePerGas;
+export const upfrontCost = (tx) => tx.gasLimit * tx.maxFeePerGas + (tx.l1Fee ?? 0n);
 
 export const inclusionOf = ({ tx, block }) => ({ txHash: tx.hash, blockNumber: block.number, blockHash: block.hash });

@@ -15,7 +15,7 @@ export function createPool() {
     const old = at(tx.from, tx.nonce);
     const others = held.filter((other) => other.from === tx.from && other !== old);
     if (old?.hash === tx.hash) return 'already known';
-    if (tx.oversized) return 'oversized data: transaction size 140000, limit 131072';
+    if (tx.refusal) return tx.refusal;
     if (tx.maxPriorityFeePerGas > tx.maxFeePerGas) return 'max priority fee per gas higher than max fee per gas';
     if (tx.nonce < account.nonce) return `nonce too low: next nonce ${account.nonce}, tx nonce ${tx.nonce}`;
     if (sum([tx, ...others].map(upfrontCost)) > account.balance) return 'insufficient funds for gas * price + value';

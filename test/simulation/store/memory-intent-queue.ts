@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { payersOf } from '../../../src/domain/sending/intent.js';
 import { changeIntent } from './tables.js';
 
 const isStopped = ({ stop, notAfter }, now) => stop !== null || (notAfter !== null && notAfter <= now);
 const isDue = (intent, now) => (intent.retryAt ?? now) <= now && !isStopped(intent, now);
+
+const isSpentOut = (intent, spentOut) =>
+  !intent.unbudgeted && payersOf(intent).every((payer) => spentOut.includes(payer));
 
 export function memoryIntentQueue(tables, chainId) {
   const intents = () => [...tables.intents.values()].filter((intent) => intent.chainId === chainId);
@@ -13,7 +17,7 @@ export function memoryIntentQueue(tables, chainId) {
   function waiters(which, now) {
     if (which.key) return intents().filter(({ key }) => key === which.key);
     if (which.pool) return due(which.pool, now);
-    const open = rows().filter(({ slot, key }) => key && slot.stage === 'open');
+    const open = rows().filter(({ slot, key }) => key && slot.stage === 'open' && !slot.stranded);
     return [...queued(), ...open.map(({ key }) => tables.intents.get(key))];
   }
 
@@ -23,13 +27,14 @@ export function memoryIntentQueue(tables, chainId) {
       return {
         pools: [...new Set(waiting.filter((intent) => isDue(intent, now)).map(({ pool }) => pool))].sort(),
         stopped: waiting.some((intent) => isStopped(intent, now)),
-        watching: rows().some(({ slot }) => slot.stage !== 'final'),
+        watching: rows().some(({ slot }) => slot.stage !== 'final' && !slot.stranded),
       };
     },
 
-    async due(pool, now, limit) {
+    async due(pool, now, limit, { full = [], spentOut = [] } = {}) {
       return due(pool, now)
-        .sort((a, b) => Number(b.priority - a.priority))
+        .filter((intent) => !full.includes(intent.from) && !isSpentOut(intent, spentOut))
+        .sort((a, b) => b.unbudgeted - a.unbudgeted || Number(b.priority - a.priority))
         .slice(0, limit);
     },
 
@@ -44,20 +49,26 @@ export function memoryIntentQueue(tables, chainId) {
     },
 
     async endStopped(now) {
-      for (const { key, stop } of queued().filter((intent) => isStopped(intent, now))) {
-        const ending = { state: 'dropped', cause: stop ?? 'expired' };
+      for (const { key, stop, abandoned } of queued().filter((intent) => isStopped(intent, now))) {
+        const ending = abandoned ?? { state: 'dropped', cause: stop ?? 'expired' };
         changeIntent(tables, key, { state: 'ended', ending }, { unread: true });
       }
     },
 
-    async markInvalid(key) {
-      if (tables.intents.get(key)?.stop === null) changeIntent(tables, key, { stop: 'invalid' }, { unread: false });
+    async abandon(key, abandoned) {
+      const intent = tables.intents.get(key);
+      if (intent?.state !== 'assigned' || intent.abandoned) return;
+      const stop = intent.stop ?? (abandoned.cause === 'invalid' ? 'invalid' : 'withdrawn');
+      changeIntent(tables, key, { stop, abandoned }, { unread: true });
     },
 
-    async explain(which, code, now) {
-      const news = waiters(which, now).filter(({ waitingFor }) => (waitingFor?.code ?? null) !== code);
-      const waitingFor = code && { code, detail: null, since: now };
-      for (const { key } of news) changeIntent(tables, key, { waitingFor }, { unread: true });
+    async explain(which, code, now, detail = null) {
+      const codeOf = (intent) => code ?? (isSpentOut(intent, which.spentOut ?? []) ? 'budget' : null);
+      const news = waiters(which, now).filter((intent) => (intent.waitingFor?.code ?? null) !== codeOf(intent));
+      for (const intent of news) {
+        const waitingFor = codeOf(intent) && { code: codeOf(intent), detail, since: now };
+        changeIntent(tables, intent.key, { waitingFor }, { unread: true });
+      }
       return news.length;
     },
   };

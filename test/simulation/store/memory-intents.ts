@@ -1,7 +1,15 @@
 import { reportOf } from '../../../src/domain/sending/slot.js';
 import { changeIntent, liveRow, withIntent } from './tables.js';
 
-const FRESH = { state: 'queued', ending: null, stop: null, gasLimit: null, retryAt: null, waitingFor: null };
+const FRESH = {
+  state: 'queued',
+  ending: null,
+  stop: null,
+  abandoned: null,
+  gasLimit: null,
+  retryAt: null,
+  waitingFor: null,
+};
 
 export function memoryIntents(tables) {
   return {

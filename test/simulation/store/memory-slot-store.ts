@@ -12,8 +12,12 @@ export function memorySlotStore(tables, chainId) {
     rows(where)
       .map((row) => withIntent(tables, row))
       .sort((a, b) => (a.address === b.address ? a.nonce - b.nonce : a.address < b.address ? -1 : 1));
-  const spent = ({ pool, since }, slots) =>
-    sum(slots.filter((slot) => slot.pool === pool && slot.attempts[0].signedAt > since).map(costOf));
+  const spent = ({ pool, since, payer }, slots) =>
+    sum(
+      slots
+        .filter((slot) => slot.pool === pool && slot.payer === payer && slot.attempts[0].signedAt > since)
+        .map(costOf),
+    );
   const stored = () => rows(() => true).map(({ slot }) => slot);
 
   function isClaimable(key) {
@@ -26,9 +30,18 @@ export function memorySlotStore(tables, chainId) {
     return row?.slot.version === slot.version ? row : null;
   }
 
-  function store(row, { stage, inclusion, receipt, lastSend }, attempts = row.slot.attempts) {
+  function store(row, { stage, inclusion, receipt, lastSend, stranded }, attempts = row.slot.attempts) {
     if ((inclusion === null) !== (stage === 'open')) throw new Error('only an open slot has no block');
-    const slot = { ...row.slot, stage, inclusion, receipt, lastSend, attempts, version: row.slot.version + 1 };
+    const slot = {
+      ...row.slot,
+      stage,
+      inclusion,
+      receipt,
+      lastSend,
+      stranded,
+      attempts,
+      version: row.slot.version + 1,
+    };
     const released = isReleased(slot);
     tables.slots.set(slotId(slot), { ...row, slot, released });
     if (!row.key) return;
@@ -36,12 +49,12 @@ export function memorySlotStore(tables, chainId) {
   }
 
   return {
-    async claim(slots, budget) {
+    async claim(slots, budgets) {
       const ids = slots.map(slotId);
       const keys = slots.flatMap(({ intent }) => intent?.key ?? []);
       if (hasRepeats(ids) || ids.some((id) => tables.slots.has(id))) return false;
       if (hasRepeats(keys) || !keys.every(isClaimable)) return false;
-      if (budget && spent(budget, [...stored(), ...slots]) > budget.limit) return false;
+      if (budgets.some((budget) => spent(budget, [...stored(), ...slots]) > budget.limit)) return false;
 
       for (const slot of slots) tables.slots.set(slotId(slot), { slot, key: slot.intent?.key, released: false });
       for (const key of keys) {
@@ -70,7 +83,10 @@ export function memorySlotStore(tables, chainId) {
     },
 
     async busyWallets(headNumber) {
-      const busy = rows((slot) => isUnreceipted(slot) || (isWatched(slot) && slot.inclusion.blockNumber > headNumber));
+      const busy = rows(
+        (slot) =>
+          (isUnreceipted(slot) && !slot.stranded) || (isWatched(slot) && slot.inclusion.blockNumber > headNumber),
+      );
       return [...new Set(busy.map(({ slot }) => slot.address))];
     },
 
@@ -94,8 +110,8 @@ export function memorySlotStore(tables, chainId) {
       );
     },
 
-    async spent(pool, since) {
-      return spent({ pool, since }, stored());
+    async spent(pool, since, payer) {
+      return spent({ pool, since, payer }, stored());
     },
   };
 }

@@ -1,5 +1,4 @@
-import { PgIntentQueue } from '../../../src/infrastructure/postgres/sending/pg-intent-queue.js';
-import { PgIntents } from '../../../src/infrastructure/postgres/sending/pg-intents.js';
+import { PgIntentQueue, PgIntents } from '../../../src/infrastructure/postgres/sending/pg-intents.js';
 import { PgSlotStore } from '../../../src/infrastructure/postgres/sending/pg-slot-store.js';
 import { memoryIntentQueue } from './memory-intent-queue.js';
 import { memoryIntents } from './memory-intents.js';

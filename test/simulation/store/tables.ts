@@ -16,7 +16,11 @@ export function changeIntent(tables, key, change, { unread }) {
   if (unread) tables.unread.add(key);
 }
 
-export const withIntent = (tables, { slot, key }) => ({ ...slot, intent: tables.intents.get(key) ?? null });
+export const withIntent = (tables, { slot, key }) => ({
+  ...slot,
+  stranded: slot.stranded && slot.stage === 'open',
+  intent: tables.intents.get(key) ?? null,
+});
 
 export const liveRow = (tables, key) => [...tables.slots.values()].find((row) => row.key === key && !row.released);
 

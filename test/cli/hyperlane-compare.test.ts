@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createDatabase, openDatabase, sql } from '../support/database.js';
-import { runScript } from './run.js';
+import { xrelay } from './run.js';
 
 /** More than two pages. Odd messages come from chain 1 and even ones from chain 2, one a minute. */
 const MESSAGES = `
@@ -10,7 +10,7 @@ const MESSAGES = `
     2 - n % 2 AS origin_chain_id, 3 AS destination_chain_id, timestamp '2026-01-01' + n * interval '1 minute' AS send_occurred_at
   FROM generate_series(1, 4500) n`;
 
-const run = (env, ...args: string[]) => runScript('hyperlane-compare', args, env);
+const run = (env, ...args: string[]) => xrelay(['hyperlane', 'compare', ...args], env);
 
 test('it finds each kind of difference, within the chosen chains and times', async () => {
   const env = { DATABASE_URL: await createDatabase(), OTHER_DATABASE_URL: await createDatabase() };
@@ -45,6 +45,8 @@ test('it reads the real view, and never takes an empty or failed comparison for 
     [[], 'nothing was compared'],
     [['--theirs', 'ABSENT'], 'ABSENT: database "absent" does not exist'],
     [['--theirs', absent.href], 'expected the name of a variable'],
+    [[`--url=${absent.href}`], 'unknown option'],
+    [['--ours', 'UNSET'], 'UNSET: expected a postgres:// URL'],
     [['--from', '2026-01-01T00:00+02:00'], 'Expected a time in UTC'],
   ]) {
     const { code, stdout, stderr } = await run(env, ...args);

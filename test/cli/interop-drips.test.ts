@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { sandboxKey } from '../../sandbox/addresses.js';
 import { configFile, startChain } from '../support/chains.js';
 import { deployDrippie, OWNER } from '../support/interop-contracts.js';
-import { runScript } from './run.js';
+import { xrelay } from './run.js';
 
 const ownerKey = HDNodeWallet.fromPhrase(`${'test '.repeat(11)}junk`).privateKey;
 
-test('the script gives each wallet a working drip on the real Drippie, once', async () => {
+test('it gives each wallet a working drip on the real Drippie, once', async () => {
   const { anvil, entry } = await startChain(901);
   const drippie = await deployDrippie(anvil);
   await drippie.fund(parseEther('5'));
@@ -18,7 +18,7 @@ test('the script gives each wallet a working drip on the real Drippie, once', as
   });
   const terms = ['--check', drippie.check.address, '--threshold', '0.1', '--amount', '0.5'];
   const run = (DRIPPIE_OWNER_KEY, ...flags) =>
-    runScript('interop-drips', [...terms, ...flags], { CONFIG_FILE, RELAY_KEY: relay.privateKey, DRIPPIE_OWNER_KEY });
+    xrelay(['interop', 'drips', ...terms, ...flags], { CONFIG_FILE, RELAY_KEY: relay.privateKey, DRIPPIE_OWNER_KEY });
   const refusal = (words) => ({ code: 1, stderr: expect.stringContaining(words) });
   const sent = async () => Number(await anvil.rpc('eth_getTransactionCount', OWNER, 'latest'));
   const before = await sent();

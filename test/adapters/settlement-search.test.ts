@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { SettlementFinder } from '../../src/infrastructure/evm/cctp/settlement-search.js';
+import { RpcRefusal } from '../../src/infrastructure/evm/rpc-error.js';
+import { OTHER_ROUTER, word } from '../domain/cctp/builders.js';
+
+test.for([
+  { widest: 1000, windows: 32 },
+  { widest: 10, windows: 16 },
+])('a search on a node that takes $widest blocks ends after $windows windows', async ({ widest, windows }) => {
+  const transmitter = OTHER_ROUTER.contract;
+  let asked = 0;
+  async function call(_method, [{ address, fromBlock, toBlock }]) {
+    if (address === transmitter) asked++;
+    if (toBlock - fromBlock >= widest)
+      throw new RpcRefusal('eth_getLogs', 'too wide', { code: -32005, message: 'too wide' });
+    return [];
+  }
+  // This node has no old state, so only its logs can show where the transfer was settled.
+  const quarry = { filters: [{ address: transmitter, topics: [word(1)] }], isSettledAt: async () => null };
+  const result = await new SettlementFinder({ call }).find(quarry, 20_000_000);
+  expect(result).toMatchObject({ proof: null, exhausted: true });
+  // The newest blocks are looked in once before the windows begin.
+  expect(asked).toBe(1 + windows);
+});

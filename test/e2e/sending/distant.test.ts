@@ -1,0 +1,38 @@
+import { Transaction } from 'ethers';
+import { expect, test } from 'vitest';
+import { ACCOUNTS } from '../../../sandbox/addresses.js';
+import { toBytes32 } from '../../../sandbox/messages.js';
+import { startRig } from '../../support/rig.js';
+
+test('a burst to a distant node is rehearsed call by call, estimated once, and read back from its block', async () => {
+  const { world, proxy, api, expectRelayedOnce } = await startRig({ SUBMITTER_POLL_INTERVAL_MS: '2000' });
+  const first = [world.fabricate(), world.fabricate()];
+  for (const burn of first) await api.relay(burn);
+  await world.ethereum.setAutomine(false);
+  proxy.setPlan({ latencyMs: 100 });
+  proxy.clearRecords();
+  // A sequencer keeps no queue, and refuses a transaction that has overtaken the one before it.
+  proxy.inject({
+    method: 'eth_sendRawTransaction',
+    when: ({ params }) => Transaction.from(params[0]).nonce === 10,
+    times: 1,
+    answer: { error: { code: -32000, message: 'nonce too high' } },
+  });
+
+  const remoteRecipient = toBytes32(ACCOUNTS.outsider);
+  await world.admin.blocklistRecipient(remoteRecipient);
+  const burns = Array.from({ length: 12 }, () => world.fabricate());
+  const blocked = world.fabricate({ forward: { remoteRecipient } });
+  await Promise.all([...burns, blocked].map((burn) => api.post(burn)));
+  await expect.poll(() => world.ethereum.pendingCount()).toBe(13);
+  // The block comes just before a look at the head. Between that look and the wallet's count, it would be read singly.
+  const isHead = ({ params }) => params[0] === 'latest';
+  proxy.inject({ method: 'eth_getBlockByNumber', when: isHead, times: 1, before: () => world.ethereum.mine() });
+  await expect.poll(() => api.counts()).toMatchObject({ confirmed: 15 });
+
+  await expectRelayedOnce([...first, ...burns, blocked]);
+  expect((await api.job(blocked)).outcome).toBe('fallback');
+  expect(proxy.count('eth_simulateV1')).toBeGreaterThanOrEqual(13);
+  expect(proxy.count('eth_estimateGas')).toBeLessThan(10);
+  expect(proxy.count('eth_getTransactionReceipt')).toBeLessThan(13);
+});
