@@ -12,6 +12,7 @@ import { InteropChain, messenger, tank, target } from '#dist/sandbox/demo/intero
 import { startService } from '#dist/sandbox/service.js';
 
 const ADMIN_TOKEN = 'a-token-for-a-benchmark-on-loopback';
+export const CLIENT_KEY = 'a-key-for-a-benchmark-on-loopback';
 const FINAL_DEPTH = 8;
 /** Under it, a transfer is held. */
 export const MIN_AMOUNT = 1000n;
@@ -45,7 +46,9 @@ export async function startAllLanes(stage, databaseUrl, firstEnv) {
   stage.keep({ stop: () => rm(folder, { recursive: true, force: true }) });
   const CONFIG_FILE = join(folder, 'xrelay.yaml');
   const interop = { relayKeys: relayer.privateKey, claimKeys: claimer.privateKey, topUpIntervalMs: 2000 };
-  await writeFile(CONFIG_FILE, JSON.stringify({ chains: { a: a.config, b: b.config }, interop }));
+  const secret = `whsec_${Buffer.alloc(32, 1).toString('base64')}`;
+  const clients = { shop: { keys: CLIENT_KEY, dailyBudget: { ethereum: 1000 }, webhook: { url: sink, secret } } };
+  await writeFile(CONFIG_FILE, JSON.stringify({ chains: { a: a.config, b: b.config }, interop, clients }));
 
   const settings = {
     ...world.env(),
@@ -57,7 +60,7 @@ export async function startAllLanes(stage, databaseUrl, firstEnv) {
     MIN_AMOUNT: String(MIN_AMOUNT),
     DAILY_GAS_BUDGET_ETH: '1000',
     WEBHOOK_URL: sink,
-    WEBHOOK_SECRET: `whsec_${Buffer.alloc(32, 1).toString('base64')}`,
+    WEBHOOK_SECRET: secret,
     OTEL_EXPORTER_OTLP_ENDPOINT: sink,
   };
   const lanes = {
@@ -67,10 +70,10 @@ export async function startAllLanes(stage, databaseUrl, firstEnv) {
       lanes.service = stage.keep(await startService({ ...settings, ...env }));
     },
     /** The body, which for an event stream is its first event. Throws for a status that is not `expected`. */
-    async request(path, { method, body, expected = [200, 201, 202] } = {}) {
+    async request(path, { method, body, token = ADMIN_TOKEN, expected = [200, 201, 202] } = {}) {
       const response = await fetch(lanes.service.url + path, {
         method: method ?? (body ? 'POST' : 'GET'),
-        headers: { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' },
+        headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
         body: body && JSON.stringify(body),
       });
       const type = response.headers.get('content-type') ?? '';
@@ -79,10 +82,10 @@ export async function startAllLanes(stage, databaseUrl, firstEnv) {
       if (!expected.includes(response.status)) throw new Error(`${path}: ${response.status} ${text}`);
       return type.includes('json') ? JSON.parse(text) : text;
     },
-    /** Posts a burn that Iris has attested. */
-    async burn(options) {
+    /** Posts a burn that Iris has attested, as the operator or with a client's key. */
+    async burn(options, token) {
       const { sourceDomain, txHash } = world.fabricate(options);
-      await lanes.request('/relay', { body: { sourceDomain, txHash } });
+      await lanes.request('/relay', { body: { sourceDomain, txHash }, token });
       return txHash;
     },
     /** A Hyperlane message, delivered. Returns its id. */

@@ -1,4 +1,4 @@
-// Relays through replicas that are killed, chains that reorg and a database that restarts, then audits the result.
+// Relays through replicas that are killed, chains that reorg and a database that restarts and fails over, then audits.
 // A seed repeats the faults and their order, though not the timing of the processes that they meet.
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -26,6 +26,7 @@ function within(ms) {
 
 function strike({ fleet, reorg, database }, fault, signal) {
   if (fault.kind === 'kill') return fleet.kill(fault.replica, signal);
+  if (fault.kind === 'failover') return database.failOver();
   return fault.kind === 'reorg' ? reorg(fault) : database.restart(fault.downMs);
 }
 
@@ -39,7 +40,7 @@ async function load(lane, stage, faults) {
         strikes.push(strike(stage, fault, signal).catch((error) => interrupted.abort(error)));
       }
       await Promise.all([lane.step(stage, step, signal), sleep(lane.stepMs, null, { signal })]);
-      if ((step + 1) % (lane.steps / 5) === 0) console.log(`  ${await lane.progress(stage, signal)}`);
+      if ((step + 1) % Math.ceil(lane.steps / 5) === 0) console.log(`  ${await lane.progress(stage, signal)}`);
     }
   } finally {
     await Promise.all(strikes);
@@ -63,7 +64,9 @@ async function run(lane, seed, onEnd) {
   const faults = planFaults(seed, lane);
   const count = (kind) => faults.filter((fault) => fault.kind === kind).length;
   console.log(`Seed ${seed}: ${lane.load} on ${REPLICAS} replicas`);
-  console.log(`Faults: ${count('kill')} kills, ${count('reorg')} reorgs, ${count('database')} database restart`);
+  console.log(
+    `Faults: ${count('kill')} kills, ${count('reorg')} reorgs, ${count('database')} database restart, ${count('failover')} failover`,
+  );
 
   const stage = await lane.startStage(onEnd);
   await load(lane, stage, faults);
@@ -72,6 +75,10 @@ async function run(lane, seed, onEnd) {
   const findings = await lane.audit(stage, within(AUDIT_LIMIT_MS));
 
   const results = Object.entries({ ...findings, crashes: stage.fleet.crashes });
+  const calls = (of) => stage.proxies.reduce((total, proxy) => total + of(proxy), 0);
+  console.log(
+    `RPC calls: ${calls((proxy) => proxy.count())} answered, ${calls((proxy) => proxy.overLimit)} over the limit`,
+  );
   console.log(`Audit after ${Math.round((Date.now() - startedAt) / 1000)} s:`);
   for (const [name, cases] of results) {
     console.log(`  ${name.padEnd(12)} ${cases.length}`);

@@ -3,14 +3,14 @@ import { floor } from './floor.js';
 import { ponderBackfill } from './ponder.js';
 import { xrelayBackfill } from './xrelay.js';
 
-/** The contenders take turns on one chain. Each gets its middle run by time, and the largest memory of any. */
-export async function backfill(stage, chain, { rounds, ponderApp }) {
+/** The contenders take turns on one node. Each gets its middle run by time, and the largest memory of any. */
+export async function backfill(stage, chain, { node, rounds, ponderApp }) {
   const runs = { floor: [], xrelay: [], ponder: [] };
   for (let round = 0; round < rounds; round++) {
-    const { truth, ...timing } = await floor(chain);
+    const { truth, ...timing } = await floor(chain, node);
     runs.floor.push(timing);
-    runs.xrelay.push(await xrelayBackfill(stage, chain, truth));
-    if (ponderApp) runs.ponder.push(await ponderBackfill(stage, ponderApp, chain, truth));
+    runs.xrelay.push(await xrelayBackfill(stage, chain, node, truth));
+    if (ponderApp) runs.ponder.push(await ponderBackfill(stage, ponderApp, chain, node, truth));
   }
   const summary = (own) => {
     const middle = own.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(own.length / 2)];

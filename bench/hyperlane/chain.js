@@ -41,9 +41,9 @@ class Chain {
   }
 
   /** One JSON-RPC batch of `[method, ...params]`. */
-  async batch(calls) {
+  async batch(calls, node = this.anvil) {
     const body = JSON.stringify(calls.map(([method, ...params], id) => ({ jsonrpc: '2.0', id, method, params })));
-    const reply = await request(this.anvil.url, {
+    const reply = await request(node.url, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body,

@@ -34,7 +34,37 @@ const SIDES = `(
 
 const whenDelivered = (...values) => values.map((value) => `CASE WHEN delivered THEN ${value} END`).join();
 
+/** The raw events are read only by queries that ask about depth. Every chain ends at the same height. */
+const rawEvents = (table, chain, block, time, columns, values, where = 'true') => `
+  INSERT INTO hyperlane_raw.${table} (chain_id, block_number, block_hash, block_time, tx_hash, tx_idx, log_index,
+    log_position, address, msg_id, src_name, ${columns})
+  SELECT ${chain}, ${block}, '', ${at(time)}, ${hash('tx', block)}, 0, 0, 0, '', ${hash('message', 'n')}, '', ${values}
+  FROM plan WHERE ${where}`;
+
+/** The dispatches of this many of the newest messages are not final. */
+const PROVISIONAL = 300;
+
 const INSERTS = [
+  rawEvents(
+    'dispatch',
+    'origin',
+    '2 * n',
+    'sent',
+    'version, nonce, origin_domain, destination_domain, sender, recipient',
+    `3, n, origin, destination, '', ''`,
+  ),
+  rawEvents(
+    'gas_payment',
+    'origin',
+    '2 * n',
+    'sent',
+    'destination_domain, gas_amount, payment',
+    'destination, 200000, 1',
+  ),
+  rawEvents('delivery', 'destination', '2 * n + 1', 'arrived', 'domain', 'destination', 'delivered'),
+  `INSERT INTO chain_cursor (chain_id, name, first_block, head_number, tip_number, tip_hash, tip_time, final_number, rewinds, version, seen_at)
+   SELECT id, 'chain' || id, 0, tip, tip, '0x', 0, tip - ${2 * PROVISIONAL}, 0, 0, now()
+   FROM generate_series(${FIRST_DOMAIN}, ${FIRST_DOMAIN + DOMAINS - 1}) id, (SELECT 2 * max(n) + 1 AS tip FROM plan) newest`,
   `INSERT INTO hyperlane.domain (id, name, native_token, chain_id, is_test_net)
    SELECT id, 'chain' || id, 'ETH', id, false FROM generate_series(${FIRST_DOMAIN}, ${FIRST_DOMAIN + DOMAINS - 1}) id`,
   `INSERT INTO hyperlane_raw.block (id, chain_id, block_number, block_hash, parent_hash, block_time)
@@ -60,7 +90,7 @@ export async function fillMessages(client, count) {
   // It is several times quicker to build an index afterwards. Those of constraints stay.
   const { rows: indexes } = await client.query(`
     SELECT indexrelid::regclass AS name, pg_get_indexdef(indexrelid) AS definition FROM pg_index
-    WHERE NOT indisunique AND indrelid IN ('hyperlane.message_current'::regclass, 'hyperlane_raw.transaction'::regclass)`);
+    WHERE NOT indisunique AND indrelid::regclass::text LIKE 'hyperlane%'`);
   for (const { name } of indexes) await client.query(`DROP INDEX ${name}`);
   for (const statement of [plan(count), ...INSERTS, ...indexes.map(({ definition }) => definition)]) {
     await client.query(statement);

@@ -36,17 +36,17 @@ export async function installPonder({ folder }) {
   return app;
 }
 
-function describe({ chainId, anvil, contracts: { mailbox, paymaster, merkleTreeHook } }) {
+function describe({ chainId, contracts: { mailbox, paymaster, merkleTreeHook } }, { url }) {
   const only = ({ address, abi }, event) => ({ address, abi: [JSON.parse(abi.getEvent(event).format('json'))] });
   const contracts = {
     Mailbox: only(mailbox, 'Dispatch'),
     Paymaster: only(paymaster, 'GasPayment'),
     Hook: only(merkleTreeHook, 'InsertedIntoTree'),
   };
-  return JSON.stringify({ chainId, url: anvil.url, contracts });
+  return JSON.stringify({ chainId, url, contracts });
 }
 
-export function ponderBackfill(stage, app, chain, { ids }) {
+export function ponderBackfill(stage, app, chain, node, { ids }) {
   return stage.withDatabase(async (db, keep) => {
     const port = await freePort();
     const main = join(CACHE, 'node_modules/ponder/dist/esm/bin/ponder.js');
@@ -55,13 +55,13 @@ export function ponderBackfill(stage, app, chain, { ids }) {
       PATH: process.env.PATH,
       PONDER_TELEMETRY_DISABLED: '1',
       DATABASE_URL: db.url,
-      BENCH_CHAIN: describe(chain),
+      BENCH_CHAIN: describe(chain, node),
     };
     const running = supervise(process.execPath, [main, ...flags.split(' ')], { cwd: app, env });
     const ponder = keep(new Service(`http://127.0.0.1:${port}`, running), (part) => part.kill());
 
     await logged(ponder, 'Started backfill indexing');
-    const stop = stopwatch({ service: ponder.pid, PostgreSQL: stage.postgresPid, anvil: chain.anvil.pid });
+    const stop = stopwatch({ indexer: ponder.pid, PostgreSQL: stage.postgresPid, node: node.pid });
     await logged(ponder, 'Completed backfill indexing');
     const run = { ...stop(), memory: await peakMemory(ponder.pid) };
     for (const table of TABLES) await expectIds(db, `SELECT msg_id AS id FROM ${table}`, ids);

@@ -43,6 +43,7 @@ async function casesFor(url) {
   const byAddress = (kind, n, more) => search({ columns: ADDRESS_COLUMNS, search: address(kind, n), ...more });
   const time = (share) => new Date((START + share * SPAN_SECONDS) * 1000).toISOString();
   const middle = Math.floor(count / 2);
+  const cursor = (START + SPAN_SECONDS / 2) * 2 ** 21;
   const [busy, quiet] = [[FIRST_DOMAIN], [FIRST_DOMAIN + 19]];
 
   const rebalancer = await rebalancerClient(url);
@@ -61,6 +62,15 @@ async function casesFor(url) {
     'Message by busy sender': post(explorerMessage('sender', address('app', 0))),
     Newest: search({}),
     'Newest 500': search({ limit: 500 }),
+    'Newest, and the provisional': search({ confirmations: 0, provisional: true }),
+    'Newest, 100 blocks deep': search({ confirmations: 100 }),
+    'Undelivered, 100 deep': search({ confirmations: 100, delivered: false }),
+    'A later page': search({ cursor }),
+    'A page back': search({ cursor, back: true }),
+    'Later page, busy app': byAddress('app', 0, { cursor }),
+    'Later page, retired app': byAddress('app', RETIRED_APP, { cursor }),
+    'Later page, quiet chains': search({ cursor, originChains: quiet, destinationChains: quiet }),
+    'Later page, undelivered': search({ cursor, delivered: false }),
     'Search for a hash': search({ columns: HASH_COLUMNS, search: bytea(hashOf('tx', 2 * middle)) }),
     'Search for a busy app': byAddress('app', 0),
     'Search for a rare app': byAddress('app', 1500),

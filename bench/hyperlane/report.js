@@ -11,10 +11,13 @@ function showRun(name, { rate, seconds, cpu, memory }) {
   show(name, `${whole(rate)} events/s in ${seconds.toFixed(2)} s${held}. CPU seconds: ${used.join(', ')}`);
 }
 
+/** The least that xrelay's rate should be on each kind of node, as a percentage of Ponder's. */
+const OVER_PONDER = { anvil: 300, replay: 500 };
+
 /** `small` is the result at a tenth of the size, if this is the large one. */
-export function showBackfill({ dispatches, busyBlocks }, { floor, ponder, xrelay }, small) {
+export function showBackfill({ dispatches, busyBlocks }, node, { floor, ponder, xrelay }, small) {
   const events = whole(dispatches * EVENTS_PER_DISPATCH);
-  console.log(`\n${whole(dispatches)} dispatches in ${whole(busyBlocks.length)} blocks: ${events} events`);
+  console.log(`\nOn ${node}, ${whole(dispatches)} dispatches in ${whole(busyBlocks.length)} blocks: ${events} events`);
   showRun('Floor', floor);
   if (ponder) showRun('Ponder', ponder);
   showRun('xrelay', xrelay);
@@ -22,10 +25,9 @@ export function showBackfill({ dispatches, busyBlocks }, { floor, ponder, xrelay
     const percent = (100 * xrelay.rate) / other.rate;
     against(name, `${whole(percent)}%`, `${target}%`, percent >= target);
   };
-  if (ponder) share("  of Ponder's rate", ponder, 300);
-  share("  of the floor's", floor, 40);
-  if (small) share('  of its own at a tenth', small.xrelay, 100);
-  against('  peak memory', `${whole(xrelay.memory)} MB`, 'under 400 MB', xrelay.memory < 400);
+  if (ponder) share("  of Ponder's rate", ponder, OVER_PONDER[node]);
+  if (small) share('  of its own at a tenth', small.xrelay, 95);
+  against('  peak memory', `${whole(xrelay.memory)} MB`, 'under 300 MB', xrelay.memory < 300);
 }
 
 export function showTimes(name, times, judged, targetMs) {

@@ -20,9 +20,9 @@ export function following(stage, chain, rpc, work) {
   });
 }
 
-export function xrelayBackfill(stage, chain, { ids, logs }) {
-  return following(stage, chain, [chain.anvil.url], async (service, db) => {
-    const stop = stopwatch({ service: service.pid, PostgreSQL: stage.postgresPid, anvil: chain.anvil.pid });
+export function xrelayBackfill(stage, chain, node, { ids, logs }) {
+  return following(stage, chain, [node.url], async (service, db) => {
+    const stop = stopwatch({ indexer: service.pid, PostgreSQL: stage.postgresPid, node: node.pid });
     await logged(service, 'history is filled');
     const run = { ...stop(), memory: await peakMemory(service.pid) };
 

@@ -1,7 +1,7 @@
 // A service with a history of a given size, and open jobs on top.
 import { ACCOUNTS } from '#dist/sandbox/addresses.js';
 import { randomHash } from '#dist/sandbox/messages.js';
-import { MIN_AMOUNT, startAllLanes } from '../all-lanes.js';
+import { CLIENT_KEY, MIN_AMOUNT, startAllLanes } from '../all-lanes.js';
 import { startDatabase } from '../chaos/database.js';
 import { until } from '../relay/stage.js';
 import { fillHistory } from './history.js';
@@ -26,7 +26,7 @@ export async function deploy(stage, finished, open) {
   await fillHistory(database, lanes.world, finished);
 
   await lanes.start({ IRIS_RATE_LIMIT_PER_SECOND: '1000', ATTESTATION_TIMEOUT_MS: String(DAY_MS) });
-  for (const post of [() => lanes.burn({ amount: MIN_AMOUNT - 1n }), postJunk]) {
+  for (const post of [() => lanes.burn({ amount: MIN_AMOUNT - 1n }, CLIENT_KEY), postJunk]) {
     for (let posted = 0; posted < open / 2; posted += POSTS_AT_ONCE)
       await Promise.all(Array.from({ length: POSTS_AT_ONCE }, post));
   }
@@ -50,5 +50,11 @@ export async function deploy(stage, finished, open) {
      FROM cctp_transfer t JOIN cctp_job_transfer ON transfer_id = t.id WHERE job_id = ${finished / 2 + 4}`,
   );
   const bytes = Number(await first('SELECT pg_database_size(current_database())'));
-  return { lanes, database, finished, bytes, known: { ...old, busySender: ACCOUNTS.user } };
+  return {
+    lanes,
+    database,
+    finished,
+    bytes,
+    known: { ...old, busySender: ACCOUNTS.user, router: lanes.world.env().ROUTER_ADDRESS },
+  };
 }

@@ -59,7 +59,11 @@ async function copy({ query }, table, jobs) {
 /** The service must be stopped, and the database hold just job 1, final, and job 2, failed. */
 export async function fillHistory(database, world, jobs) {
   for (const table of Object.keys(COPIES)) await copy(database, table, jobs);
+  // One client has posted the busy sender's burns and the junk, each under a reference of its own.
   await database.query(`
+    SET session_replication_role = origin;
+    UPDATE cctp_job SET claims = jsonb_build_array(jsonb_build_object('client', 'shop', 'reference', 'order-' || id))
+    WHERE id % 2 = 1 OR status = 'failed' OR id % ${SENDERS} = 4;
     SELECT setval(pg_get_serial_sequence('cctp_job', 'id'), ${jobs + 2});
     SELECT setval(pg_get_serial_sequence('sender_intent', 'position'), ${jobs + 1})`);
   const [{ next }] = await database.query('SELECT max(nonce) + 1 AS next FROM sender_slot');

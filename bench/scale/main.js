@@ -1,11 +1,11 @@
 // Usage: node bench/scale/main.js [finished jobs] [open jobs]. The method is in docs/performance.md.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Stage } from '#dist/sandbox/demo/stage.js';
-import { samplesIn } from '../all-lanes.js';
+import { CLIENT_KEY, samplesIn } from '../all-lanes.js';
 import { percentile, until } from '../relay/stage.js';
 import { deploy } from './deployment.js';
 import { prunersOf, RETENTION_DAYS } from './pruners.js';
-import { KNOWN_TO_GROW, requestsTo } from './requests.js';
+import { requestsTo } from './requests.js';
 
 const [FINISHED = 100_000, OPEN = 10_000] = process.argv.slice(2).map(Number);
 const MAX_GROWTH = 1.5;
@@ -66,7 +66,11 @@ async function timeLoops(deployments, signal) {
     for (let second = 0; second < ROUND_SECONDS; second++) {
       for (const { lanes } of round % 2 ? deployments : deployments.toReversed()) {
         const others = second === 0 ? [lanes.dispatch().then(lanes.send)] : [];
-        await Promise.all([lanes.burn(), ...others, sleep(500, null, { signal })]);
+        await Promise.all([
+          lanes.burn({}, second % 2 ? CLIENT_KEY : undefined),
+          ...others,
+          sleep(500, null, { signal }),
+        ]);
       }
     }
     const after = await Promise.all(deployments.map(scrape));
@@ -88,7 +92,7 @@ function report(deployments) {
     const holds = large / small <= MAX_GROWTH;
     const ratio = `${(large / small).toFixed(2)}${holds ? '' : `, over ${MAX_GROWTH}`}`;
     console.log(`| ${title} | ${small.toFixed(1)} | ${large.toFixed(1)} | ${ratio} |`);
-    if (!holds && title !== KNOWN_TO_GROW) process.exitCode = 1;
+    if (!holds) process.exitCode = 1;
   }
   console.log(`\nThe databases hold ${deployments.map(({ bytes }) => (bytes / 2 ** 20).toFixed(0)).join(' and ')} MB`);
 }

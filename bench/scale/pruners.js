@@ -1,9 +1,9 @@
 // In the service these pass once a minute, which is too seldom to time. So their passes are run from here.
 import { Prune } from '#dist/application/prune.js';
 import { junkJobs } from '#dist/infrastructure/postgres/cctp/junk-jobs.js';
-import { PgReorgLog } from '#dist/infrastructure/postgres/chain/pg-reorg-log.js';
+import { PgReorgLog } from '#dist/infrastructure/postgres/chain/pg-progress-store.js';
 import { Database } from '#dist/infrastructure/postgres/database.js';
-import { signedBytes } from '#dist/infrastructure/postgres/sending/signed-bytes.js';
+import { signedBytes } from '#dist/infrastructure/postgres/sending/pg-slot-store.js';
 
 export const RETENTION_DAYS = 3650;
 

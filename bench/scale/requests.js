@@ -1,13 +1,11 @@
 // One request to each route, by title. The first argument of each is the deployment.
 import { ACCOUNTS } from '#dist/sandbox/addresses.js';
 import { randomHash } from '#dist/sandbox/messages.js';
+import { CLIENT_KEY } from '../all-lanes.js';
 
 const POST = { method: 'POST' };
 /** The state does not allow it, which takes the same locks and reads to find out. */
 const REFUSED = { ...POST, expected: [409] };
-
-/** It crosses two sets that each grow with the history. */
-export const KNOWN_TO_GROW = 'GET /admin/jobs?q=, its failed jobs';
 
 export function requestsTo({ lanes, finished, known }) {
   const fresh = { sourceDomain: 6, txHash: randomHash() };
@@ -26,13 +24,35 @@ export function requestsTo({ lanes, finished, known }) {
     '/interop/messages',
     '/admin/overview',
     '/admin/wallets',
+    '/routes',
     '/admin/actions',
+    '/admin/webhooks/failures',
     '/admin/interop/overview',
     '/admin/jobs',
     ...['confirmed', 'failed', 'attested', 'submitted'].map((status) => `/admin/jobs?status=${status}`),
     '/admin/jobs?waitingFor=below_minimum',
   ];
+  const busy = `sender=${known.busySender}`;
+  const filters = {
+    'no filter': '',
+    'half way down': `cursor=${finished / 2}`,
+    'a reference': 'reference=order-1001',
+    'a rare sender': `sender=${known.sender}`,
+    'a busy sender': busy,
+    'a busy recipient': `recipient=${known.router}`,
+    'a busy sender and an unknown recipient': `${busy}&recipient=${ACCOUNTS.outsider}`,
+    "a busy sender's failed jobs": `${busy}&status=failed`,
+    ...Object.fromEntries(
+      ['confirmed', 'failed', 'attested', 'submitted'].map((status) => [status, `status=${status}`]),
+    ),
+  };
   return {
+    ...Object.fromEntries(
+      Object.entries(filters).map(([title, query]) => [
+        `GET /relays, ${title}`,
+        [`/relays?${query}`, { token: CLIENT_KEY }],
+      ]),
+    ),
     'POST /relay, new': ['/relay', { body: fresh }],
     'POST /relay, known': ['/relay', { body: { sourceDomain: 6, txHash: known.burn } }],
     'GET /relay/:txHash': [`/relay/${known.burn}`],
@@ -44,7 +64,8 @@ export function requestsTo({ lanes, finished, known }) {
     'GET /admin/jobs?q=, a nonce': ['/admin/jobs?q=7'],
     'GET /admin/jobs?q=, a sender of 0.1%': [`/admin/jobs?q=${known.sender}`],
     'GET /admin/jobs?q=, a sender of half': [`/admin/jobs?q=${known.busySender}`],
-    [KNOWN_TO_GROW]: [`/admin/jobs?q=${known.busySender}&status=failed`],
+    'GET /admin/jobs?q=, a reference': ['/admin/jobs?q=order-1001'],
+    'GET /admin/jobs?q=, its failed jobs': [`/admin/jobs?q=${known.busySender}&status=failed`],
     'GET /admin/jobs?q=, its submitted jobs': [`/admin/jobs?q=${known.busySender}&status=submitted`],
     'GET /admin/jobs/:txHash': [`/admin/jobs/${known.burn}`],
     'POST /admin/jobs/:txHash/cancel': [`/admin/jobs/${fresh.txHash}/cancel`, POST],

@@ -1,23 +1,18 @@
+import { sizeFrom } from '../../size.js';
 import { audit } from './audit.js';
+import { DESTINATIONS, postBurn } from './load.js';
 import { startStage } from './stage.js';
 
-const RELAYS = 1000;
-
-async function post({ world, fleet, burns }, _step, signal) {
-  burns.push(world.fabricate());
-  const { sourceDomain, txHash } = burns.at(-1);
-  const init = { method: 'POST', headers: { 'content-type': 'application/json' } };
-  const { status } = await fleet.request('/relay', { ...init, body: JSON.stringify({ sourceDomain, txHash }) }, signal);
-  if (status >= 300) throw new Error(`POST /relay answered ${status}`);
-}
+const RELAYS = sizeFrom('CHAOS_RELAYS', 1000, 20);
 
 export const cctp = {
-  load: `${RELAYS} CCTP relays`,
+  load: `${RELAYS} CCTP relays of every kind to ${DESTINATIONS.length} chains`,
   steps: RELAYS,
   stepMs: 50,
-  chains: 1,
+  chains: DESTINATIONS.length,
+  reorgs: 15 * DESTINATIONS.length,
   startStage,
-  step: post,
+  step: postBurn,
   async progress({ fleet, burns }, signal) {
     const { body } = await fleet.request('/health', {}, signal);
     return `${burns.length} posted, ${body.jobs.confirmed ?? 0} confirmed`;

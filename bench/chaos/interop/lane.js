@@ -9,6 +9,7 @@ export const interop = {
   steps: STEPS,
   stepMs: 1000,
   chains: 2,
+  reorgs: 15,
   startStage,
   step: sendMessages,
   async progress({ chains }) {

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { parseEther } from 'ethers';
 import { sandboxKey } from '#dist/sandbox/addresses.js';
 import { startAnvil } from '#dist/sandbox/anvil.js';
+import { startFaultProxy } from '#dist/sandbox/fault-proxy/fault-proxy.js';
 import { deployInterop, GAS_TANK, TARGET } from '../../../test/support/interop-contracts.js';
 import { startDatabase } from '../database.js';
 import { Fleet } from '../fleet.js';
 import { startMiner } from '../miner.js';
-import { REPLICAS, SLOTS_IN_EPOCH } from '../plan.js';
+import { REPLICAS, RPC_PLAN, SLOTS_IN_EPOCH } from '../plan.js';
 import { PAID_TARGET } from './load.js';
 import { dropInvalidBlocks } from './supervisor.js';
 
@@ -24,7 +25,15 @@ async function startChain(chainId, onEnd) {
   const contracts = await deployInterop(anvil);
   await anvil.rpc('anvil_setCode', PAID_TARGET, await anvil.rpc('eth_getCode', TARGET, 'latest'));
   await contracts.deposit(parseEther('100'));
-  return { ...contracts, anvil, entry: { chainId, rpc: anvil.url, startBlock: 0, interop: { gasTank: GAS_TANK } } };
+  const proxy = await startFaultProxy(anvil.url, { countsOnly: true });
+  onEnd(() => proxy.close());
+  proxy.setPlan(RPC_PLAN);
+  return {
+    ...contracts,
+    anvil,
+    proxy,
+    entry: { chainId, rpc: proxy.url, startBlock: 0, interop: { gasTank: GAS_TANK } },
+  };
 }
 
 /** Starts every part, on loopback. `onEnd` is given what stops each, to be run last first. */
@@ -51,5 +60,5 @@ export async function startStage(onEnd) {
   await writeFile(CONFIG_FILE, JSON.stringify({ chains: entries, interop }));
   const fleet = new Fleet(REPLICAS, { CONFIG_FILE, DATABASE_URL: database.url });
   onEnd(() => fleet.stop());
-  return { database, chains, miner, mine, reorg, wallets: WALLETS, fleet };
+  return { database, chains, miner, mine, reorg, wallets: WALLETS, fleet, proxies: chains.map(({ proxy }) => proxy) };
 }
