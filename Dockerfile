@@ -8,7 +8,6 @@ COPY abi abi
 COPY src src
 COPY sdk sdk
 COPY console console
-COPY scripts/copy-console-assets.js scripts/
 # The sandbox is only for the demo and the tests. The SDK is built for its types, which the console reads.
 RUN npx nest build && npm run build:sdk && npm run build:console
 
@@ -24,6 +23,7 @@ ENV NODE_ENV=production XRELAY_IN_CONTAINER=true
 WORKDIR /app
 COPY --from=dependencies /app/node_modules node_modules
 COPY --from=build /app/dist dist
+COPY --from=build /app/sdk/dist sdk/dist
 COPY --chown=node:node package.json ./
 COPY --chown=node:node abi abi
 # The `node` user, by number so that Kubernetes can verify runAsNonRoot.

@@ -1,4 +1,4 @@
-// Records what this version promises, in test/releases/<version>. docs/compatibility.md says when to run it.
+// Records what this version promises, in test/releases/<version>. CONTRIBUTING.md says when to run it.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
@@ -8,6 +8,7 @@ import { Command } from 'commander';
 import { VERSION } from '#dist/interfaces/version.js';
 import { Stage } from '#dist/sandbox/demo/stage.js';
 import { releaseFiles } from '../test/compat/fixture/release.js';
+import { CLIENT_KEY } from '../test/compat/fixture/routes.js';
 import { RELEASES_FOLDER } from '../test/compat/releases.js';
 import { CLAIMER, RELAYER, SETTINGS } from '../test/compat/sandbox.js';
 
@@ -19,7 +20,7 @@ if (existsSync(folder) && !program.opts().force)
   program.error(`${VERSION} is frozen. Raise the version or, if it was never released, run: npm run freeze -- --force`);
 
 function refuseLeaks(files) {
-  const secrets = [SETTINGS.ADMIN_TOKEN, SETTINGS.WEBHOOK_SECRET, RELAYER.privateKey, CLAIMER.privateKey];
+  const secrets = [SETTINGS.ADMIN_TOKEN, SETTINGS.WEBHOOK_SECRET, CLIENT_KEY, RELAYER.privateKey, CLAIMER.privateKey];
   const local = [`${process.cwd()}/`, `${tmpdir()}/`, '://127.0.0.1', '@127.0.0.1'];
   for (const [name, text] of Object.entries(files)) {
     const leak = [...secrets, ...local].find((part) => text.includes(part));

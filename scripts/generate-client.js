@@ -3,15 +3,22 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient } from '@hey-api/openapi-ts';
 
+/** `GetHealthError` was released as `Unhealthy` alone, and code that reads its `status` must still compile. */
+function withReleasedErrors(document) {
+  const copy = structuredClone(document);
+  for (const status of [401, 429]) delete copy.paths['/health'].get.responses[status];
+  return copy;
+}
+
 /** The SDK's generated files, as a map from relative path to text. */
 export async function generateClient(document) {
   const folder = await mkdtemp(join(tmpdir(), 'xrelay-client-'));
   try {
     await createClient({
-      input: document,
+      input: withReleasedErrors(document),
       // Explicit extensions let a browser load the built files with no bundler.
       output: { path: folder, module: { extension: '.js' }, tsConfigPath: null },
-      plugins: ['@hey-api/client-fetch', '@hey-api/typescript', '@hey-api/sdk'],
+      plugins: [{ name: '@hey-api/client-fetch', baseUrl: false }, '@hey-api/typescript', '@hey-api/sdk'],
       logs: { level: 'silent', file: false },
     });
     const files = new Map();

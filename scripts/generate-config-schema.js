@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { configFile } from '#dist/infrastructure/config/file-schema.js';
+import { configFileWith } from '#dist/infrastructure/config/file-schema.js';
+import { LANE_KEYS } from '#dist/modules/lanes.js';
 
 /** For editors. They see YAML's numbers and booleans where the service reads text, and any value may be a ${VAR}. */
 export function configFileSchema() {
@@ -10,7 +11,10 @@ export function configFileSchema() {
     if (jsonSchema.type === 'string' && path.at(-1) !== 'propertyNames')
       jsonSchema.type = ['string', 'number', 'boolean'];
   };
-  return { title: 'xrelay.yaml', ...z.toJSONSchema(configFile, { io: 'input', target: 'draft-7', override }) };
+  return {
+    title: 'xrelay.yaml',
+    ...z.toJSONSchema(configFileWith(LANE_KEYS), { io: 'input', target: 'draft-7', override }),
+  };
 }
 
 /** A row for every key: its path, its default and its meaning. */

@@ -5,6 +5,8 @@ import { dirname, join } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { format, resolveConfig } from 'prettier';
+import { KNOWN_CHAINS } from '#dist/domain/cctp/chains.js';
+import { SOURCE_DOMAINS } from '#dist/domain/cctp/domains.js';
 import { REFUSALS } from '#dist/domain/cctp/quote.js';
 import { WAIT_CODES } from '#dist/domain/cctp/wait-codes.js';
 import { INTEROP_WAITS, MESSAGE_STATUSES } from '#dist/domain/interop/message.js';
@@ -12,6 +14,7 @@ import { CCTP_REQUIRED, SECRETS, VARIABLE_GROUPS } from '#dist/infrastructure/co
 import { schemaSdl } from '#dist/interfaces/graphql/schema.js';
 import { openApiDocument } from '#dist/interfaces/http/openapi.js';
 import { AppModule } from '#dist/modules/application.js';
+import { LANES } from '#dist/modules/lanes.js';
 import { generateClient, typeScriptFilesIn } from './generate-client.js';
 import { configFileKeys, configFileSchema } from './generate-config-schema.js';
 
@@ -73,9 +76,15 @@ function variableTables() {
     .join('\n\n');
 }
 
+function chainTable() {
+  const mainnets = [...KNOWN_CHAINS.values()].filter(({ isTestnet }) => !isTestnet);
+  const row = ({ domain, name, gasToken }) => [name, domain, ...SOURCE_DOMAINS.get(domain).chainIds, gasToken];
+  return table(['Chain', 'Domain', 'Chain id', "Testnet's", 'Gas token'], mainnets.map(row));
+}
+
 // A preview builds the routes and no provider, so it needs no configuration.
 const app = await NestFactory.create(
-  AppModule.on({}, { admin: true, cctp: true, chains: true, hyperlane: true, interop: true }),
+  AppModule.on({}, { lanes: LANES, admin: true, chains: true }),
   new FastifyAdapter(),
   {
     preview: true,
@@ -89,5 +98,6 @@ await emit('schema.graphql', schemaSdl());
 await emit('xrelay.schema.json', JSON.stringify(configFileSchema(), null, 2));
 await fill('docs/configuration.md', { variables: variableTables() });
 await fill('docs/chains.md', { keys: table(['Key', 'Default', 'Meaning'], configFileKeys()) });
+await fill('docs/routes.md', { chains: chainTable() });
 await fill('docs/interop.md', { statuses: codeTable(MESSAGE_STATUSES), 'wait codes': codeTable(INTEROP_WAITS) });
 await fill('docs/api.md', { 'wait codes': codeTable(WAIT_CODES), refusals: codeTable(REFUSALS) });

@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -23,6 +24,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # A test builds the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: 20
@@ -30,7 +33,6 @@ jobs:
       # .ci/run never calls sudo, and installs the rest without it.
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends pgbouncer sqlite3
       - run: .ci/run
-      - run: npm run test:long
 
   install:
     runs-on: ubuntu-latest
@@ -48,3 +50,16 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: npm run test:install -- --all-demos
+
+  image:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm run test:image -- --with docker

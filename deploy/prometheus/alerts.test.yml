@@ -93,7 +93,7 @@ tests:
       - *up
       - series: xrelay_node_up{job="xrelay", instance="a", chain_id="1"}
         values: 1 0 0 0 1x5 0x60
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="node_unavailable"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="node_unavailable"}
         values: 0x10 0+60x60
     promql_expr_test:
       - { eval_time: 3m, expr: *firing, exp_samples: [] }
@@ -155,11 +155,11 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_wallet_balance_eth{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
+      - series: xrelay_wallet_balance{job="xrelay", instance="a", chain_id="1", wallet="0xA", token="ETH"}
         values: 0.1x20 0.099x20
-      - series: xrelay_wallet_balance_eth{job="xrelay", instance="b", chain_id="1", wallet="0xA"}
+      - series: xrelay_wallet_balance{job="xrelay", instance="b", chain_id="1", wallet="0xA", token="ETH"}
         values: 0.1x20 0.099x20
-      - series: xrelay_wallet_balance_eth{job="xrelay", instance="a", chain_id="1", wallet="0xB"}
+      - series: xrelay_wallet_balance{job="xrelay", instance="a", chain_id="1", wallet="0xB", token="ETH"}
         values: 0x40
       - series: xrelay_wallet_draining{job="xrelay", instance="a", chain_id="1", wallet="0xA"}
         values: 0x40
@@ -172,24 +172,50 @@ tests:
       - eval_time: 30m
         alertname: XrelayWalletLow
         exp_alerts:
-          - exp_labels: { severity: warning, job: xrelay, chain_id: '1', wallet: '0xA' }
+          - exp_labels: { severity: warning, job: xrelay, chain_id: '1', wallet: '0xA', token: ETH }
             exp_annotations:
-              summary: Wallet 0xA holds under 0.1 ETH on chain 1
+              summary: Wallet 0xA holds only 0.099 ETH on chain 1
               runbook_url: docs/runbook.md#xrelaywalletlow
 
-  - name: two replicas see one wallet, and both spend it, beside a rich wallet of another lane
+  - name: a little ETH is plenty on a rollup, and 2 POL becomes too little
     interval: 1m
     input_series:
       - *up
+      - series: xrelay_wallet_balance{job="xrelay", instance="a", chain_id="8453", wallet="0xA", token="ETH"}
+        values: 0.02x40
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="8453", wallet="0xA"}
+        values: 5000x40
+      - series: xrelay_wallet_balance{job="xrelay", instance="a", chain_id="137", wallet="0xA", token="POL"}
+        values: 2x40
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="137", wallet="0xA"}
+        values: 100x20 99x20
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayWalletLow"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: XrelayWalletLow
+        exp_alerts:
+          - exp_labels: { severity: warning, job: xrelay, chain_id: '137', wallet: '0xA', token: POL }
+            exp_annotations:
+              summary: Wallet 0xA holds only 2 POL on chain 137
+              runbook_url: docs/runbook.md#xrelaywalletlow
+
+  - name: two replicas see one wallet, and both spend it, beside rich wallets of another lane and another chain
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="137", wallet="0xA", pool="cctp"}
+        values: 90000x180
       - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="10", wallet="0xB", pool="interop-relay"}
         values: 90000x180
       - series: xrelay_wallet_relays_remaining{job="xrelay", instance="a", chain_id="1", wallet="0xA", pool="cctp"}
         values: 200x180
       - series: xrelay_wallet_relays_remaining{job="xrelay", instance="b", chain_id="1", wallet="0xA", pool="cctp"}
         values: 200x180
-      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="forwarded"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="a", route="default", chain_id="1", outcome="forwarded"}
         values: 0+1x180
-      - series: xrelay_relays_total{job="xrelay", instance="b", outcome="forwarded"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="b", route="default", chain_id="1", outcome="forwarded"}
         values: 0+1x180
     promql_expr_test:
       - { eval_time: 90m, expr: *firing, exp_samples: [] }
@@ -199,7 +225,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="funds"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="funds"}
         values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 4m, expr: *firing, exp_samples: [] }
@@ -209,11 +235,21 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="signer_unavailable"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="signer_unavailable"}
         values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 4m, expr: *firing, exp_samples: [] }
       - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelaySignerDown"}', value: 1 }] }
+
+  - name: the node refuses a relay
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="refused"}
+        values: 1x2 0 1x180
+    promql_expr_test:
+      - { eval_time: 8m, expr: *firing, exp_samples: [] }
+      - { eval_time: 15m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayRelayRefused"}', value: 1 }] }
 
   - name: a busy wallet has slow nonces, then one that stays
     interval: 1m
@@ -221,7 +257,7 @@ tests:
       - *up
       - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="1", wallet="0xA", pool="cctp"}
         values: 1x90
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="mining"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="mining"}
         values: 50x30 60+60x60
     promql_expr_test:
       - { eval_time: 30m, expr: *firing, exp_samples: [] }
@@ -231,7 +267,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="fee_cap"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="fee_cap"}
         values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 25m, expr: *firing, exp_samples: [] }
@@ -241,17 +277,37 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="budget"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="budget"}
         values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
       - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayBudgetSpent"}', value: 1 }] }
 
+  - name: a burn's fee stays under the cost of gas
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="fee_too_low"}
+        values: 1x2 0 1x180
+    promql_expr_test:
+      - { eval_time: 25m, expr: *firing, exp_samples: [] }
+      - { eval_time: 35m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayFeeTooLow"}', value: 1 }] }
+
+  - name: a price feed is late once, and later stops
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_price_feed_stale{job="xrelay", instance="a", route="default", chain_id="1"}
+        values: 1x10 0x9 1x60
+    promql_expr_test:
+      - { eval_time: 30m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayPriceFeedStale"}', value: 1 }] }
+
   - name: a pause is forgotten
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="paused"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="paused"}
         values: 1x2 0 1x180
     promql_expr_test:
       - { eval_time: 25m, expr: *firing, exp_samples: [] }
@@ -263,11 +319,23 @@ tests:
       - *up
       - series: xrelay_node_up{job="xrelay", instance="a", chain_id="1"}
         values: 1x90
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="queue"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="queue"}
         values: 0 86400 86460 0x10 0+60x60
     promql_expr_test:
       - { eval_time: 2m, expr: *firing, exp_samples: [] }
       - { eval_time: 45m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayQueueStalled"}', value: 1 }] }
+
+  - name: one chain's node is down, and another chain's queue stops
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_node_up{job="xrelay", instance="a", chain_id="1"}
+        values: 1x23 0x10
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="vault", chain_id="137", reason="queue"}
+        values: 0+60x40
+    promql_expr_test:
+      - { eval_time: 24m, expr: *firing, exp_samples: [] }
+      - { eval_time: 27m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayQueueStalled"}', value: 1 }] }
 
   - name: Linea takes 32 hours, then far longer
     interval: 1m
@@ -287,7 +355,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="transmitter_paused"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="transmitter_paused"}
         values: 0+60x180
     promql_expr_test:
       - { eval_time: 25m, expr: *firing, exp_samples: [] }
@@ -297,7 +365,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_waiting_jobs{job="xrelay", instance="a", reason="xreserve_paused"}
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="default", chain_id="1", reason="xreserve_paused"}
         values: 0x10 1x10
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
@@ -307,17 +375,122 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="gas_limit"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="gas_limit"}
         values: 0+60x180
     promql_expr_test:
       - { eval_time: 55m, expr: *firing, exp_samples: [] }
       - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTransferHeld"}', value: 1 }] }
 
+  - name: a job of an earlier router is not yet attested, and so has no route
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="other_router"}
+        values: 0+60x90
+    promql_expr_test:
+      - { eval_time: 55m, expr: *firing, exp_samples: [] }
+      - { eval_time: 65m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTransferHeld"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 65m
+        alertname: XrelayTransferHeld
+        exp_alerts:
+          - exp_labels: { severity: info, job: xrelay, reason: other_router }
+            exp_annotations:
+              summary: A transfer has been held 1h 5m 0s for other_router
+              runbook_url: docs/runbook.md#xrelaytransferheld
+
+  - name: strangers' burns and those that Circle forwards wait for a week
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="not_allowed"}
+        values: 50x120
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="vault", chain_id="137", reason="not_allowed"}
+        values: 604800+60x120
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="forwarding"}
+        values: 50x120
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="vault", chain_id="137", reason="forwarding"}
+        values: 604800+60x120
+    promql_expr_test:
+      - { eval_time: 120m, expr: *firing, exp_samples: [] }
+
+  - name: a wrapper keeps reverting
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="wrapper_reverts"}
+        values: 1x2 stale 1x40
+    promql_expr_test:
+      - { eval_time: 14m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayWrapperReverts"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: XrelayWrapperReverts
+        exp_alerts:
+          - exp_labels: { severity: warning, job: xrelay, route: vault, chain_id: '137' }
+            exp_annotations:
+              summary: The wrapper of route vault to chain 137 reverts, so transfers are not minted
+              runbook_url: docs/runbook.md#xrelaywrapperreverts
+
+  - name: a hook keeps failing
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="hook_fails"}
+        values: 1x2 stale 1x40
+    promql_expr_test:
+      - { eval_time: 14m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayHookFails"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: XrelayHookFails
+        exp_alerts:
+          - exp_labels: { severity: warning, job: xrelay, route: vault, chain_id: '137' }
+            exp_annotations:
+              summary: Transfers on route vault to chain 137 are held because their hooks would fail
+              runbook_url: docs/runbook.md#xrelayhookfails
+
+  - name: a wrapper gets another owner
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="not_owner"}
+        values: 1x2 stale 1x40
+    promql_expr_test:
+      - { eval_time: 4m, expr: *firing, exp_samples: [] }
+      - { eval_time: 10m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayNotWrapperOwner"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: XrelayNotWrapperOwner
+        exp_alerts:
+          - exp_labels: { severity: critical, job: xrelay, route: vault, chain_id: '137' }
+            exp_annotations:
+              summary: No relayer wallet owns the wrapper of route vault to chain 137
+              runbook_url: docs/runbook.md#xrelaynotwrapperowner
+
+  - name: a route is removed while it has a transfer
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_route_waiting_transfers{job="xrelay", instance="a", route="vault", chain_id="137", reason="route_removed"}
+        values: 1x2 stale 1x40
+    promql_expr_test:
+      - { eval_time: 14m, expr: *firing, exp_samples: [] }
+      - { eval_time: 20m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayRouteRemoved"}', value: 1 }] }
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: XrelayRouteRemoved
+        exp_alerts:
+          - exp_labels: { severity: warning, job: xrelay, route: vault, chain_id: '137' }
+            exp_annotations:
+              summary: Transfers are waiting for route vault to chain 137, which no longer takes them
+              runbook_url: docs/runbook.md#xrelayrouteremoved
+
   - name: a transfer fails
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="failed"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="a", route="default", chain_id="1", outcome="failed"}
         values: 0x10 1x30
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
@@ -327,7 +500,7 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="operator_routed"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="a", route="default", chain_id="1", outcome="operator_routed"}
         values: 0x10 1x30
     promql_expr_test:
       - { eval_time: 10m, expr: *firing, exp_samples: [] }
@@ -337,9 +510,9 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="forwarded"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="a", route="default", chain_id="1", outcome="forwarded"}
         values: 0+5x60 300x120
-      - series: xrelay_relays_total{job="xrelay", instance="a", outcome="fallback"}
+      - series: xrelay_route_transfers_total{job="xrelay", instance="a", route="default", chain_id="1", outcome="fallback"}
         values: 0+1x180
     promql_expr_test:
       - { eval_time: 60m, expr: *firing, exp_samples: [] }
@@ -405,6 +578,18 @@ tests:
     promql_expr_test:
       - { eval_time: 20m, expr: *firing, exp_samples: [] }
       - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayTipLagging"}', value: 1 }] }
+
+  - name: the only node has pruned some history
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_chain_history_blocked{job="xrelay", instance="a", chain="base"}
+        values: 1x60
+      - series: xrelay_chain_history_blocks_left{job="xrelay", instance="a", chain="base"}
+        values: 500x60
+    promql_expr_test:
+      - { eval_time: 5m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayHistoryUnreadable"}', value: 1 }] }
 
   - name: a node answers, but has stopped syncing
     interval: 1m
@@ -522,7 +707,7 @@ tests:
       - *up
       - series: xrelay_wallet_stuck_nonces{job="xrelay", instance="a", chain_id="10", wallet="0xB", pool="interop-relay"}
         values: 1x10 0 1x40
-      - series: xrelay_oldest_wait_seconds{job="xrelay", instance="a", reason="mining"}
+      - series: xrelay_route_oldest_wait_seconds{job="xrelay", instance="a", route="default", chain_id="1", reason="mining"}
         values: 700x60
     promql_expr_test:
       - { eval_time: 20m, expr: *firing, exp_samples: [] }
@@ -615,3 +800,49 @@ tests:
     promql_expr_test:
       - { eval_time: 30m, expr: *firing, exp_samples: [] }
       - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDripsFailing"}', value: 1 }] }
+
+  - name: the database grows past the size that the operator set
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_database_size_bytes{job="xrelay", instance="a"}
+        values: 19e9x40 21e9x40
+      - series: xrelay_database_size_alert_bytes{job="xrelay", instance="a"}
+        values: 20e9x80
+    promql_expr_test:
+      - { eval_time: 65m, expr: *firing, exp_samples: [] }
+      - { eval_time: 75m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayDatabaseLarge"}', value: 1 }] }
+
+  - name: a gap in a mailbox's nonces closes, and a later one stays open
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_hyperlane_nonce_gaps{job="xrelay", instance="a", chain="base", chain_id="8453"}
+        values: 1x10 0x10 2x30
+    promql_expr_test:
+      - { eval_time: 30m, expr: *firing, exp_samples: [] }
+      - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayHyperlaneNonceGap"}', value: 1 }] }
+
+  - name: interop's budget runs out
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_waiting_messages{job="xrelay", instance="a", reason="budget"}
+        values: 0x10 3x30
+    promql_expr_test:
+      - { eval_time: 20m, expr: *firing, exp_samples: [] }
+      - { eval_time: 30m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayInteropBudgetSpent"}', value: 1 }] }
+
+  - name: interop's webhook stops taking events
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_interop_webhook_oldest_seconds{job="xrelay", instance="a"}
+        values: 0+60x90
+    promql_expr_test:
+      - { eval_time: 60m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 70m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayInteropWebhooksLate"}', value: 1 }],
+        }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -21,16 +22,35 @@ export const checkDemo =
     assert.match(await run(bin, ['demo', name], { cwd, env }), /✓ xrelay/);
 
 export async function checkDevelopmentBackend({ bin }, cwd) {
-  const ports = ['port', 'source-port', 'ethereum-port', 'iris-port', 'control-port'].map((flag) => `--${flag}=0`);
+  const flags = ['port', 'source-port', 'ethereum-port', 'arbitrum-port', 'iris-port', 'control-port'];
+  const ports = flags.map((flag) => `--${flag}=0`);
   const { child, exited } = supervise(bin, ['demo', '--serve', '--json', ...ports], { cwd, env });
   child.stderr.pipe(process.stderr);
   try {
     const line = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
     assert(Array.isArray(line), 'demo --serve exited');
-    await checkPages(JSON.parse(line[0]).apiUrl);
+    const { apiUrl } = JSON.parse(line[0]);
+    await checkPages(apiUrl);
+    const routes = JSON.parse(await get(`${apiUrl}/routes`)).items.map(({ name }) => name);
+    assert.deepEqual(routes, ['default', 'payouts', 'vault']);
   } finally {
     child.kill();
     await exited;
+  }
+}
+
+/** The last two are given no settings, so each loads all its code and then stops before any connection. */
+export function checkLaneCommands({ bin }, cwd) {
+  const terms = `--check 0x${'1'.repeat(40)} --threshold 1 --amount 1`;
+  const expected = [
+    ['hyperlane config testnet4', 0, 'chainId: 11155111'],
+    ['hyperlane compare', 2, 'DATABASE_URL: expected a postgres:// URL'],
+    [`interop drips ${terms}`, 1, 'no interop section'],
+  ];
+  for (const [command, code, text] of expected) {
+    const { status, stdout, stderr } = spawnSync(bin, command.split(' '), { cwd, env, encoding: 'utf8' });
+    const output = stdout + stderr;
+    assert(status === code && output.includes(text), `xrelay ${command} exited with ${status}:\n${output}`);
   }
 }
 
@@ -57,7 +77,7 @@ export async function checkService({ bin }, cwd) {
   }
 }
 
-async function relayBurn(world, url) {
+export async function relayBurn(world, url) {
   const { sourceDomain, txHash, nonce, message, attestation } = await world.burn();
   const headers = { 'content-type': 'application/json' };
   await request(`${url}/relay`, { method: 'POST', headers, body: JSON.stringify({ sourceDomain, txHash }) });
@@ -71,7 +91,7 @@ async function relayBurn(world, url) {
 }
 
 /** Each page, and every script and style that it names. */
-async function checkPages(url) {
+export async function checkPages(url) {
   for (const page of [`${url}/console`, `${url}/docs`]) {
     const assets = (await get(page)).match(/(?<=(src|href)=["'])[^"']+\.(js|css)(?=["'])/g);
     assert(assets, `${page} names no script or style`);

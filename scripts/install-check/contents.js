@@ -6,9 +6,11 @@ import { run } from './install.js';
 
 const EXPECTED = [
   /^(LICENSE|README\.md|\.env\.example|package\.json|openapi\.json|schema\.graphql|xrelay\.schema\.json)$/,
+  /^npm-shrinkwrap\.json$/,
   /^abi\/[^/]+\.json$/,
   /^dist\/.+\.js$/,
   /^dist\/console\/.+\.(html|css|svg)$/,
+  /^dist\/infrastructure\/hyperlane\/registry-extract\.json$/,
   /^dist\/sandbox\/contracts\.json$/,
   /^sdk\/dist\/.+\.(js|d\.ts)$/,
 ];

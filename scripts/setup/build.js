@@ -8,11 +8,12 @@ const SOURCES = [
   'src',
   'sandbox',
   'console',
+  'sdk/bundle.js',
+  'sdk/licence-notices.js',
   'sdk/src',
   'sdk/tsconfig.json',
   'abi',
   'scripts/compile-contracts.js',
-  'scripts/copy-console-assets.js',
 ];
 const ENTRY_POINTS = ['dist/main.js', 'dist/console/main.js', 'sdk/dist/index.js'];
 /** Slow to make, and it holds the hash of its own sources. */

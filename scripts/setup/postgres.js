@@ -3,8 +3,8 @@ import { say, succeeds } from './shell.js';
 
 /** Uses the built service's own search and install commands, so the two cannot disagree. */
 export async function ensurePostgres() {
-  const { findBinaries, PostgresNotFoundError } = await import('#dist/infrastructure/postgres/cluster/binaries.js');
-  const { installers } = await import('#dist/infrastructure/postgres/cluster/installers.js');
+  const { findBinaries, installers, PostgresNotFoundError } =
+    await import('#dist/infrastructure/postgres/cluster/binaries.js');
   const find = () => {
     try {
       return findBinaries();

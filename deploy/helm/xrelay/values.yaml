@@ -1,5 +1,5 @@
 image:
-  # Required. No image is published: build the Dockerfile and push it to your own registry.
+  # A released chart names its release's image here. With the chart in the repository, name an image that you pushed.
   repository: ''
   # Empty means the chart's appVersion.
   tag: ''
@@ -7,7 +7,8 @@ image:
   pullSecrets: []
 
 # Required. The name of a Secret whose keys are variables: DATABASE_URL, ADMIN_TOKEN, those that `config` names,
-# and for CCTP, ETHEREUM_RPC_URL and RELAYER_PRIVATE_KEY. The chart creates no Secret.
+# and for CCTP, ETHEREUM_RPC_URL and RELAYER_PRIVATE_KEY, with ETHEREUM_SEND_RPC_URL to send privately.
+# The chart creates no Secret.
 existingSecret: ''
 
 # The variables that are not secret. Quote every value: YAML would turn 10000000 into 1e+07.
@@ -15,6 +16,8 @@ env: {}
 
 # xrelay.yaml (docs/chains.md), as a mapping with its addresses quoted, or as text: --set-file config=xrelay.yaml.
 # It goes into a ConfigMap, so write RPC URLs and keys as ${NAME}, and put those in the Secret. A change rolls the pods.
+# A client's keys and webhook secret go the same way: clients: { shop: { keys: '${SHOP_KEYS}' } }. A pod reads the
+# Secret only when it starts, so after changing a key there, run `kubectl rollout restart`.
 config:
 
 replicas: 2

@@ -1,3 +1,7 @@
+{{- /* `enabled` has no default, because Helm would then ignore a parent's `tags`. */}}
+{{- if and (hasKey .Values "enabled") (not .Values.enabled) }}
+{{- fail (printf "enabled: false works only in a parent chart whose dependency has `condition: %s.enabled`" .Chart.Name) }}
+{{- end }}
 {{- $annotations := .Values.podAnnotations }}
 {{- $volumes := .Values.extraVolumes }}
 {{- $mounts := .Values.extraVolumeMounts }}
