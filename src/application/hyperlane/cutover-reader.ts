@@ -173,16 +173,19 @@ async function* candidatesOf(side: Side, other: Side, selection: Selection): Asy
     hidden += batch.filter(({ isShown }) => !isShown).length;
     const narrowed = side.isOurs && hidden >= MOST_HIDDEN ? await stillInFlight(side, other, selection) : null;
     if (!narrowed) continue;
-    const rest = await read({ filter: { kind: 'and', of: [filter, narrowed] }, limit: 2 * LARGEST_BATCH, offset: 0 });
-    yield* await judge(rest.filter((row) => compareRows(selection.order, last.row, row) < 0));
-    return;
+    for (let skip = 0; ; skip += LARGEST_BATCH) {
+      const rest = await read({ filter: { kind: 'and', of: [filter, narrowed] }, limit: LARGEST_BATCH, offset: skip });
+      yield* await judge(rest.filter((row) => compareRows(selection.order, last.row, row) < 0));
+      if (rest.length < LARGEST_BATCH) return;
+    }
   }
 }
 
 /**
  * All our messages to a chain that we do not follow look undelivered, and a busy route has too many to check one by one.
  * So a search for undelivered ones goes on with only those that the scraper lists as undelivered too. This misses an old
- * message that the scraper lacks, whose delivery neither side can know. Any other search gives null.
+ * message that the scraper lacks, whose delivery neither side can know. Any other search gives null, and so does one
+ * with more matches in the scraper than a batch holds.
  */
 async function stillInFlight(ours: Side, theirs: Side, selection: Selection): Promise<Filter | null> {
   const wantsUndelivered = conjuncts(selection.filter).some(
@@ -193,6 +196,7 @@ async function stillInFlight(ours: Side, theirs: Side, selection: Selection): Pr
   const of = [selection.filter, ours.ownedIn('origin_domain_id'), theirs.ownedIn('destination_domain_id')];
   const query = { columns: ['msg_id'], distinctOn: [], limit: LARGEST_BATCH, offset: 0 };
   const rows = (await theirs.select({ ...selection, ...query, filter: { kind: 'and', of } }, 0)) ?? [];
+  if (rows.length === LARGEST_BATCH) return null;
   return { kind: 'or', of: [ours.ownedIn('destination_domain_id'), lookUp(selection, rows, []).filter] };
 }
 

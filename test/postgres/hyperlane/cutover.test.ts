@@ -185,11 +185,17 @@ test('a busy route to a chain that we do not follow still gives its few messages
   );
   const source =
     '{ message_view(where: { is_delivered: { _eq: false } }, order_by: { id: desc }, limit: 100) { nonce } }';
-  const { data } = await graphql({
-    schema,
-    source,
-    contextValue: { select: (selection) => reader.select(selection, 0) },
-  });
-  expect(data.message_view.map(({ nonce }) => nonce)).toEqual([count - 1, ...inFlight, -1]);
+  const contextValue = { select: (selection) => reader.select(selection, 0) };
+  const noncesInFlight = async () =>
+    (await graphql({ schema, source, contextValue })).data.message_view.map(({ nonce }) => nonce);
+  expect(await noncesInFlight()).toEqual([count - 1, ...inFlight, -1]);
   expect(rowsRead).toBeLessThan(count / 2);
+
+  // Newer messages that our index has yet to read fill the scraper's list, and must not push the old ones out of it.
+  const unread = Array.from({ length: 10_000 }, (_, n) => {
+    const one = { origin: 1, destination: 2, second: count + n, fraction: 0, latency: 1, sender: 1, theirs: 'sent' };
+    return rowOf(one, count + n, THEIRS, count + n);
+  });
+  await theirs.replace('message_view', [...rowsOf(THEIRS), ...unread]);
+  expect(await noncesInFlight()).toEqual(inFlight);
 });
