@@ -1,17 +1,12 @@
 import { Injectable, Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
-import { type Diagnosis, fail, ok } from '../../application/diagnosis.js';
-import { messageOf } from '../../application/errors.js';
 import { CutoverReader } from '../../application/hyperlane/cutover-reader.js';
 import { IndexMessages } from '../../application/hyperlane/index-messages.js';
 import { IndexReader } from '../../application/hyperlane/index-reader.js';
 import { ReadShare } from '../../application/read-share.js';
-import { SILENT_LOG } from '../../application/runtime.js';
 import { signed } from '../../domain/hyperlane/message.js';
 import type { Config } from '../../infrastructure/config/config.js';
-import { diagnoseContracts, diagnoseDomain } from '../../infrastructure/evm/diagnose-chain.js';
-import type { Database } from '../../infrastructure/postgres/database.js';
 import {
   copyDomains,
   domainConflict,
@@ -22,13 +17,13 @@ import { PgIndexReader } from '../../infrastructure/postgres/hyperlane/pg-index-
 import { PgMessageStore } from '../../infrastructure/postgres/hyperlane/pg-message-store.js';
 import { openNonceGaps, TendNonceGaps } from '../../infrastructure/postgres/hyperlane/pg-nonce-gaps.js';
 import { PgScraper } from '../../infrastructure/postgres/hyperlane/pg-scraper.js';
-import type { IndexedChain } from '../../infrastructure/postgres/hyperlane/raw-rows.js';
 import { HyperlaneMessagesController } from '../../interfaces/http/hyperlane/messages.controller.js';
 import { Housekeeping } from '../../interfaces/jobs/housekeeping.js';
 import { ChainModule, Followers } from '../chain/chain.module.js';
 import type { Lane } from '../lane.js';
 import { Platform } from '../platform.js';
 import { provide } from '../provide.js';
+import { diagnoseIndexedChain, diagnoseScraper } from './doctor.js';
 
 const indexedChains = ({ chains }: Config) =>
   chains.flatMap(({ chainId, name, startBlock, hyperlane }) =>
@@ -127,42 +122,10 @@ class HyperlaneModule implements OnModuleInit {
   }
 }
 
-async function diagnoseScraper(url: string): Promise<Diagnosis> {
-  const subject = "Hyperlane's scraper";
-  const scraper = new PgScraper(url, SILENT_LOG);
-  try {
-    return ok(subject, `its database answers, with ${(await scraper.domains()).length} domains`);
-  } catch (error) {
-    const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error);
-    return fail(subject, cause, 'Check SCRAPER_DATABASE_URL, and that its role may read message_view and domain.');
-  } finally {
-    await scraper.close();
-  }
-}
-
-async function diagnoseIndex({ manager }: Database, chain: IndexedChain): Promise<Diagnosis[]> {
-  const subject = `Hyperlane index of ${chain.name}`;
-  const conflict = await domainConflict(manager, chain);
-  const gap = (await openNonceGaps(manager)).find(({ chainId }) => chainId === chain.chainId);
-  const reread = `Add an endpoint that has those blocks' receipts, and POST /admin/chains/${chain.chainId}/reread.`;
-  return [
-    ...(conflict ? [fail(subject, conflict, 'Check chainId and hyperlane.domain.')] : []),
-    ...(gap ? [fail(subject, `a dispatch is missing in blocks ${gap.fromBlock} to ${gap.toBlock}`, reread)] : []),
-  ];
-}
-
 export const hyperlaneLane: Lane = {
   isOn: ({ chains }) => chains.some(({ hyperlane }) => hyperlane),
   module: HyperlaneModule,
   consoleTab: 'hyperlane',
   diagnose: async ({ scraperUrl }) => (scraperUrl === null ? [] : [await diagnoseScraper(scraperUrl)]),
-  async diagnoseChain(_config, { chainId, name, hyperlane }, rpc, database) {
-    if (!hyperlane) return [];
-    const { mailbox, interchainGasPaymaster, merkleTreeHook, domain } = hyperlane;
-    return [
-      ...(await diagnoseContracts(rpc, name, { mailbox, interchainGasPaymaster, merkleTreeHook })),
-      ...(await diagnoseDomain(rpc, name, { key: 'hyperlane', contract: mailbox, domain })),
-      ...(database ? await diagnoseIndex(database, { chainId, name, domain }) : []),
-    ];
-  },
+  diagnoseChain: (_config, chain, rpc, database) => diagnoseIndexedChain(chain, rpc, database),
 };
