@@ -87,7 +87,7 @@ class CctpModule implements OnModuleInit {
     await this.importLegacyDatabase();
     const routeChanges = new ApplyRouteChanges(this.context);
     await routeChanges.run();
-    this.housekeeping.prune('outdated routing', routeChanges);
+    this.housekeeping.repeat('route-changes', routeChanges);
     const portsOn = pgCctpPorts(subscribersOf(this.config));
     for (const { route, source } of this.config.discovery) {
       this.followers.subscribe(source.chainId, new DiscoverBurns(this.context, source, route), portsOn);
