@@ -1,6 +1,6 @@
 import { isOutdatedTry, reroute, type RouteRule } from '../../domain/cctp/route.js';
-import { isSameDeployment, type Transfer, type TransferEvent } from '../../domain/cctp/transfer.js';
-import { transition } from '../../domain/cctp/transition.js';
+import { isSameDeployment, type Transfer } from '../../domain/cctp/transfer.js';
+import { transition, type TransferEvent } from '../../domain/cctp/transition.js';
 import type { NextPass } from '../runtime.js';
 import type { CctpContext } from './ports.js';
 import { commitDecisions, type DecisionPorts } from './save-changes.js';

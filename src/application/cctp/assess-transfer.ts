@@ -1,14 +1,8 @@
 import { backstopOf } from '../../domain/cctp/backstop.js';
 import { inUsdc } from '../../domain/cctp/relay-fee.js';
 import { classifyRevert, EXPIRED } from '../../domain/cctp/reverts.js';
-import {
-  type Assessment,
-  deliveryOf,
-  reattestationOf,
-  type RelayPolicy,
-  type Transfer,
-  viewOf,
-} from '../../domain/cctp/transfer.js';
+import { deliveryOf, reattestationOf, type RelayPolicy, type Transfer, viewOf } from '../../domain/cctp/transfer.js';
+import type { Assessment } from '../../domain/cctp/transition.js';
 import { waitOf } from '../../domain/delivery/delivery.js';
 import { type Address, checksummed } from '../../domain/hex.js';
 import type { Expectation, PriceRange } from '../../domain/sending/intent.js';

@@ -1,6 +1,6 @@
 import { costInUsdc, feeDue, type GasCost, inUsdc, priceRelay, type TokenPrice } from '../../domain/cctp/relay-fee.js';
 import type { Route } from '../../domain/cctp/route.js';
-import type { Assessment } from '../../domain/cctp/transfer.js';
+import type { Assessment } from '../../domain/cctp/transition.js';
 import type { PriceRange } from '../../domain/sending/intent.js';
 import type { Clock, Logger } from '../runtime.js';
 import { TtlCache } from '../ttl-cache.js';

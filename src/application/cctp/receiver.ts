@@ -1,6 +1,8 @@
 import type { FallbackCause } from '../../domain/cctp/outcomes.js';
 import type { RevertMeaning } from '../../domain/cctp/reverts.js';
-import type { Assessment, Attested, SearchResult, Settlement, Transfer } from '../../domain/cctp/transfer.js';
+import type { SearchResult } from '../../domain/cctp/settling.js';
+import type { Attested, Settlement, Transfer } from '../../domain/cctp/transfer.js';
+import type { Assessment } from '../../domain/cctp/transition.js';
 import type { RouterVariant } from '../../domain/cctp/xreserve.js';
 import type { Address, Hex } from '../../domain/hex.js';
 import type { Call, Expectation, IntentReport } from '../../domain/sending/intent.js';

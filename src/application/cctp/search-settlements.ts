@@ -1,4 +1,5 @@
-import { maySearch, type Transfer } from '../../domain/cctp/transfer.js';
+import { maySearch } from '../../domain/cctp/settling.js';
+import type { Transfer } from '../../domain/cctp/transfer.js';
 import { transition } from '../../domain/cctp/transition.js';
 import { Unavailable } from '../errors.js';
 import { allEnded, type NextPass } from '../runtime.js';

@@ -9,10 +9,9 @@ import {
   type RelayPolicy,
   subjectOf,
   type Transfer,
-  type TransferEvent,
   viewOf,
 } from '../../domain/cctp/transfer.js';
-import { transition } from '../../domain/cctp/transition.js';
+import { transition, type TransferEvent } from '../../domain/cctp/transition.js';
 import { tryOf } from '../../domain/delivery/delivery.js';
 import type { IntentRequest } from '../../domain/sending/intent.js';
 import { Unavailable } from '../errors.js';

@@ -9,14 +9,13 @@ import {
   waitOf,
 } from '../delivery/delivery.js';
 import type { Address, Hex } from '../hex.js';
-import { type IntentReport, POOL_PAYS, type Subject } from '../sending/intent.js';
+import { POOL_PAYS, type Subject } from '../sending/intent.js';
 import type { Claim } from './client.js';
 import type { ForwardState } from './hook-data.js';
-import type { LastMile, RemoteAttestation } from './last-mile.js';
+import type { LastMile } from './last-mile.js';
 import { type Burn, type Message, parseBurn, transferIdOf } from './message.js';
-import type { Classification, FallbackCause } from './outcomes.js';
+import type { Classification } from './outcomes.js';
 import type { FeePolicy } from './relay-fee.js';
-import type { RevertMeaning } from './reverts.js';
 import type { WaitCode } from './wait-codes.js';
 import { decodeEitherLayout } from './xreserve.js';
 
@@ -137,39 +136,6 @@ export interface Transfer extends Deployment, Attested {
   version: number;
 }
 
-/** What the chain says of a transfer that has no try under way. */
-export type Assessment =
-  | { kind: 'ready'; remoteDomain: number | null; fallback: FallbackCause | null; detail?: string; relayFee: bigint }
-  /** A wait that is known to end at some time is checked again no later than `until`. */
-  | { kind: 'wait'; code: WaitCode; reason: string | null; until?: number }
-  | Exclude<RevertMeaning, { kind: 'wait' }>;
-
-export interface SearchResult {
-  /** The settlement is null if the transfer is not settled. */
-  settlement: Settlement | null;
-  headNumber: number;
-  /** Whether the logs were searched, and if so whether another search would be in vain. */
-  search: 'none' | 'made' | 'exhausted';
-}
-
-export type TransferEvent =
-  | { kind: 'routed'; route: RoutedBurn['route']; admitted: boolean; payers: string[] }
-  | { kind: 'claimed'; clients: string[] }
-  /** The routes or the clients have changed since the transfer was last examined. */
-  | { kind: 'recalled' }
-  | { kind: 'remote_checked'; nonce: Hex | null; attestation: RemoteAttestation | null }
-  | { kind: 'unrouted'; reason: string }
-  | { kind: 'examined'; assessment: Assessment }
-  | { kind: 'watched'; isSettled: boolean }
-  | { kind: 'outage'; detail: string }
-  | { kind: 'fallback_foreseen'; cause: FallbackCause }
-  /** The settlement is what the receipt of a successful try proves for this transfer. */
-  | { kind: 'reported'; report: IntentReport; settlement: Settlement | null; revertReason: string | null }
-  | ({ kind: 'searched' } & SearchResult)
-  | { kind: 'reattestation_asked'; accepted: boolean }
-  | ({ kind: 'served' } & Pick<Transfer, 'message' | 'attestation' | 'amount' | 'forwardState' | 'admitted'>)
-  | { kind: 'retry' | 'release' | 'cancel' };
-
 export interface RelayPolicy {
   intervalMs: number;
   maxRetries: number;
@@ -189,7 +155,7 @@ export interface RelayPolicy {
 
 export const takesFee = ({ relayFee, fee }: RelayPolicy): boolean => relayFee > 0n || fee.priceFeed !== null;
 
-interface RoutedBurn {
+export interface RoutedBurn {
   message: Message;
   burn: Burn;
   route: Deployment & { name: string; kind: RouteKind };
@@ -348,12 +314,6 @@ const ASK_AGAIN_MS = 3_600_000;
 export function needsRequest(transfer: Transfer, now: number): boolean {
   const reattestation = reattestationOf(transfer);
   return reattestation !== null && (reattestation.askedAt === null || now - reattestation.askedAt >= ASK_AGAIN_MS);
-}
-
-/** A search that found no settling transaction is repeated after 4 intervals, then 16, and so on for an hour. */
-export function maySearch({ state, searches }: Transfer, now: number, policy: RelayPolicy): boolean {
-  if (state.kind !== 'settled' || state.settlement.txHash !== null) return true;
-  return now - (state.confirmedAt ?? now) >= policy.intervalMs * 4 ** searches;
 }
 
 /** Gives the relay fee that we earned. The router pays only its caller, and not if the money goes to its operator. */

@@ -1,18 +1,17 @@
 import { max } from '../bigint.js';
-import { dueAt, type Held, hold, over, readReport, spendRetry, startTry, waitOf } from '../delivery/delivery.js';
+import { dueAt, type Held, readReport, spendRetry, startTry, waitOf } from '../delivery/delivery.js';
 import type { Hex } from '../hex.js';
-import { isConfirmed } from '../sending/slot.js';
-import { backoff, waitFor } from '../waiting.js';
-import { afterAsking } from './last-mile.js';
+import type { IntentReport } from '../sending/intent.js';
+import { waitFor } from '../waiting.js';
+import { afterAsking, type RemoteAttestation } from './last-mile.js';
 import { parseBurn } from './message.js';
 import { FALLBACK_CAUSES, type FallbackCause, isLasting } from './outcomes.js';
-import { NONCE_USED, SETTLED } from './reverts.js';
+import { NONCE_USED, type RevertMeaning, SETTLED } from './reverts.js';
+import { afterSearch, recheckAt, type SearchResult, settledBy } from './settling.js';
 import {
-  type Assessment,
   CANCELLED,
   deliveryOf,
   hasUnsignedTry,
-  isCheapToCause,
   isHeldFromFallback,
   isNotAllowed,
   isOnlyWatched,
@@ -21,26 +20,58 @@ import {
   notAllowed,
   reattestationOf,
   type RelayPolicy,
-  type SearchResult,
-  type Settled,
+  type RoutedBurn,
   type Settlement,
   stateBehindSearch,
   subjectOf,
   type Transfer,
-  type TransferEvent,
   tryKeyOf,
   type Unsettled,
   viewOf,
 } from './transfer.js';
+import {
+  behindSearch,
+  dueAgain,
+  failed,
+  held,
+  holdFor,
+  HOUR_MS,
+  keepWatching,
+  requeued,
+  revertedTxOf,
+  searching,
+  waitInPlace,
+} from './transfer-steps.js';
 import type { WaitCode } from './wait-codes.js';
 
-const HOUR_MS = 3_600_000;
-const FAILED_WATCH_MS = 30 * 24 * HOUR_MS;
-/** A transfer's count of searches is set this high to stop searching, once another search would be in vain. */
-const NO_MORE_SEARCHES = 100;
 /** This many tries of a transfer go without a pause. More suggest that two nodes disagree, rather than a race. */
 const PROMPT_TRIES = 3;
 const MOST_WASTED_TRIES = 3;
+
+/** What the chain says of a transfer that has no try under way. */
+export type Assessment =
+  | { kind: 'ready'; remoteDomain: number | null; fallback: FallbackCause | null; detail?: string; relayFee: bigint }
+  /** A wait that is known to end at some time is checked again no later than `until`. */
+  | { kind: 'wait'; code: WaitCode; reason: string | null; until?: number }
+  | Exclude<RevertMeaning, { kind: 'wait' }>;
+
+export type TransferEvent =
+  | { kind: 'routed'; route: RoutedBurn['route']; admitted: boolean; payers: string[] }
+  | { kind: 'claimed'; clients: string[] }
+  /** The routes or the clients have changed since the transfer was last examined. */
+  | { kind: 'recalled' }
+  | { kind: 'remote_checked'; nonce: Hex | null; attestation: RemoteAttestation | null }
+  | { kind: 'unrouted'; reason: string }
+  | { kind: 'examined'; assessment: Assessment }
+  | { kind: 'watched'; isSettled: boolean }
+  | { kind: 'outage'; detail: string }
+  | { kind: 'fallback_foreseen'; cause: FallbackCause }
+  /** The settlement is what the receipt of a successful try proves for this transfer. */
+  | { kind: 'reported'; report: IntentReport; settlement: Settlement | null; revertReason: string | null }
+  | ({ kind: 'searched' } & SearchResult)
+  | { kind: 'reattestation_asked'; accepted: boolean }
+  | ({ kind: 'served' } & Pick<Transfer, 'message' | 'attestation' | 'amount' | 'forwardState' | 'admitted'>)
+  | { kind: 'retry' | 'release' | 'cancel' };
 
 /** Gives the transfer after an event, or the same object if it changes nothing. docs/architecture.md has the diagram. */
 export function transition(transfer: Transfer, event: TransferEvent, now: number, policy: RelayPolicy): Transfer {
@@ -307,135 +338,3 @@ function feeOfEarlierTry({ message, relayFee }: Transfer, { received }: Settleme
   const { amount, feeExecuted } = parseBurn(message);
   return received === null ? relayFee : max(0n, amount - feeExecuted - received);
 }
-
-function afterSearch(before: Transfer, found: SearchResult, now: number, policy: RelayPolicy): Transfer {
-  const { settlement, headNumber, search } = found;
-  const searches =
-    search === 'exhausted' ? NO_MORE_SEARCHES : before.searches + Number(search === 'made' && !settlement?.txHash);
-  const transfer = { ...before, searches };
-  const state = stateBehindSearch(transfer);
-  if (state.kind === 'settled') {
-    if (settlement) return settledByAnother(transfer, settlement, now, policy);
-    // A node that has not reached the settling block cannot say that it is gone.
-    const isGone = !state.settlement.final && headNumber >= (state.settlement.blockNumber ?? 0);
-    return isGone
-      ? { ...requeued(transfer, now), searches: 0 }
-      : dueAgain(transfer, state, recheckAt(state.confirmedAt, now, policy));
-  }
-
-  // If the settling transaction is our own, the sender is about to say so.
-  const isOurs = state.kind === 'sending' && state.txHash !== null && settlement?.txHash === state.txHash;
-  const isTooNew = settlement?.txHash && !isConfirmed(settlement.blockNumber ?? 0, headNumber, policy.confirmations);
-  if (settlement && !isOurs && !isTooNew) return settledByAnother(transfer, settlement, now, policy);
-  if (isOnlyWatched(transfer)) return keepWatching(transfer, now, policy);
-  return settlement
-    ? waitInPlace(transfer, 'mining', null, now, policy)
-    : waitInPlace({ ...transfer, state }, 'settlement', null, now, policy);
-}
-
-function settledByAnother(transfer: Transfer, found: Settlement, now: number, policy: RelayPolicy): Transfer {
-  const known = transfer.state.kind === 'settled' ? transfer.state : null;
-  // A search that finds no transaction hash does not erase the hash that an earlier search found.
-  const best = found.txHash === null && known?.settlement.txHash ? known.settlement : found;
-  const final = found.final || known?.settlement.final === true;
-  const isStillSearched = best.txHash === null && policy.intervalMs * 4 ** transfer.searches < HOUR_MS;
-  const state = settledBy(null, transfer, { ...best, final }, now);
-  const recheck = final && !isStillSearched ? null : recheckAt(known?.confirmedAt ?? null, now, policy);
-  return dueAgain({ ...transfer, lastError: null }, state, recheck);
-}
-
-function settledBy(key: string | null, transfer: Transfer, found: Settlement, now: number): Settled {
-  const { ethTxHash, ethBlockNumber, outcome, received, confirmedAt } = viewOf(transfer);
-  // If a node leaves logs out when the same receipt is read again, the outcome that was known stays.
-  const isSameReceipt = ethTxHash === found.txHash && ethBlockNumber === found.blockNumber;
-  const settlement = found.outcome === null && isSameReceipt ? { ...found, outcome, received } : found;
-  return { kind: 'settled', delivery: over(deliveryOf(transfer), key), settlement, confirmedAt: confirmedAt ?? now };
-}
-
-function searching(transfer: Transfer, now: number): Transfer {
-  const state = stateBehindSearch(transfer);
-  if (state.kind === 'settled') return transfer;
-  const interrupted =
-    state.kind === 'sending' || state.kind === 'failed'
-      ? rescheduled(state, now)
-      : {
-          ...state,
-          delivery: {
-            ...state.delivery,
-            dueAt: now,
-            waitingFor: waitFor(state.delivery.waitingFor, 'settlement', null, now),
-          },
-        };
-  return { ...transfer, state: { kind: 'searching', interrupted } };
-}
-
-function keepWatching(transfer: Transfer, now: number, policy: RelayPolicy): Transfer {
-  const state = stateBehindSearch(transfer);
-  const waited = now - (waitOf(state.delivery)?.since ?? transfer.attestedAt);
-  const isOver = state.kind === 'failed' && waited > FAILED_WATCH_MS;
-  return dueAgain(transfer, state, isOver ? null : now + backoff(waited, policy.intervalMs, HOUR_MS));
-}
-
-/** Makes a transfer wait but, unlike a hold, keeps its last revert, its stale attestation and its search. */
-function waitInPlace(transfer: Transfer, code: WaitCode, detail: string | null, now: number, policy: RelayPolicy) {
-  const state = stateBehindSearch(transfer);
-  if (state.kind === 'sending' || state.kind === 'failed' || state.kind === 'settled') return transfer;
-  const delivery = { ...holdFor(transfer, code, detail, now, policy), revert: state.delivery.revert };
-  return behindSearch(transfer, { ...state, delivery });
-}
-
-function failed(transfer: Transfer, reason: string, now: number, counts = deliveryOf(transfer)): Transfer {
-  const state = {
-    kind: 'failed',
-    delivery: over(counts, null, now),
-    txHash: viewOf(transfer).ethTxHash,
-    reason,
-  } as const;
-  return { ...transfer, lastError: null, state };
-}
-
-function holdFor(
-  transfer: Transfer,
-  code: WaitCode,
-  detail: string | null,
-  now: number,
-  { intervalMs }: RelayPolicy,
-  until = Infinity,
-): Held<WaitCode> {
-  // Each check costs calls, so the waits of which anyone can make thousands are checked least often.
-  const longestDelayMs = isCheapToCause(code, transfer) ? HOUR_MS : undefined;
-  const waiting = hold(deliveryOf(transfer), { code, detail }, now, intervalMs, longestDelayMs);
-  return { ...waiting, dueAt: Math.min(waiting.dueAt, until) };
-}
-
-const held = (transfer: Transfer, delivery: Held<WaitCode>, revertedTx?: Hex | null): Transfer => ({
-  ...transfer,
-  state: { kind: 'held', delivery, txHash: revertedTx ?? revertedTxOf(transfer) },
-});
-
-const requeued = (transfer: Transfer, now: number): Transfer => held(transfer, dueAt(deliveryOf(transfer), now));
-
-/** The only hash that a transfer keeps between tries is that of a mined revert. */
-function revertedTxOf(transfer: Transfer): Hex | null {
-  const { status, ethTxHash } = viewOf(transfer);
-  return status === 'attested' ? ethTxHash : null;
-}
-
-/** Replaces the state without ending a search that is under way. */
-const behindSearch = (transfer: Transfer, state: Unsettled): Transfer => ({
-  ...transfer,
-  state: transfer.state.kind === 'searching' ? { kind: 'searching', interrupted: state } : state,
-});
-
-const rescheduled = <State extends Unsettled | Settled>(state: State, time: number | null): State => ({
-  ...state,
-  delivery: { ...state.delivery, dueAt: time },
-});
-
-const dueAgain = (transfer: Transfer, state: Unsettled | Settled, time: number | null): Transfer => ({
-  ...transfer,
-  state: rescheduled(state, time),
-});
-
-const recheckAt = (since: number | null, now: number, policy: RelayPolicy): number =>
-  now + backoff(now - (since ?? now), policy.intervalMs);

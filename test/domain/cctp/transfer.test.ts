@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mayFallBack, maySearch, needsRequest, tryKeyOf } from '../../../src/domain/cctp/transfer.js';
+import { maySearch } from '../../../src/domain/cctp/settling.js';
+import { mayFallBack, needsRequest, tryKeyOf } from '../../../src/domain/cctp/transfer.js';
 import { transition } from '../../../src/domain/cctp/transition.js';
 import { fromRow, toRow } from '../../../src/infrastructure/postgres/cctp/transfer-row.js';
 import { aTransfer, check, DAY, HOUR, MINUTE, ROUTE, T0, word } from './builders.js';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Unavailable } from '../../../application/errors.js';
 import type { Classification } from '../../../domain/cctp/outcomes.js';
-import { type SearchResult, type Transfer, viewOf } from '../../../domain/cctp/transfer.js';
+import type { SearchResult } from '../../../domain/cctp/settling.js';
+import { type Transfer, viewOf } from '../../../domain/cctp/transfer.js';
 import type { Address, Hex } from '../../../domain/hex.js';
 import type { Log } from '../../../domain/sending/intent.js';
 import type { EvmChain } from '../evm-chain.js';
