@@ -823,6 +823,21 @@ tests:
       - { eval_time: 30m, expr: *firing, exp_samples: [] }
       - { eval_time: 40m, expr: *firing, exp_samples: [{ labels: '{alertname="XrelayHyperlaneNonceGap"}', value: 1 }] }
 
+  - name: one read of the scraper's database fails, and later they all do
+    interval: 1m
+    input_series:
+      - *up
+      - series: xrelay_hyperlane_scraper_failures_total{job="xrelay", instance="a"}
+        values: 0x9 1x9 2+1x20
+    promql_expr_test:
+      - { eval_time: 12m, expr: *firing, exp_samples: [] }
+      - { eval_time: 15m, expr: *firing, exp_samples: [] }
+      - {
+          eval_time: 25m,
+          expr: *firing,
+          exp_samples: [{ labels: '{alertname="XrelayHyperlaneScraperDown"}', value: 1 }],
+        }
+
   - name: interop's budget runs out
     interval: 1m
     input_series:

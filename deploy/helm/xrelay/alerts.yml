@@ -386,6 +386,15 @@ groups:
           summary: The index of {{ $labels.chain }} lacks Hyperlane messages, in blocks that it has read
           runbook_url: docs/runbook.md#xrelayhyperlanenoncegap
 
+      # One replica reads the scraper's domains every minute, so an outage shows even when nobody queries.
+      - alert: XrelayHyperlaneScraperDown
+        expr: sum by (job) (increase(xrelay_hyperlane_scraper_failures_total{job="xrelay"}[3m])) > 0
+        for: 4m
+        labels: { severity: critical }
+        annotations:
+          summary: The database of Hyperlane's scraper cannot be read, so GraphQL queries fail
+          runbook_url: docs/runbook.md#xrelayhyperlanescraperdown
+
       - alert: XrelayReorgRecoverySlow
         expr: histogram_quantile(0.95, sum by (job, chain, le) (increase(indexer_reorg_recovery_seconds_bucket{job="xrelay"}[1h]))) > 15
         labels: { severity: warning }

@@ -39,8 +39,13 @@ class Cutover implements OnModuleInit, OnApplicationShutdown {
     private readonly platform: Platform,
     private readonly housekeeping: Housekeeping,
   ) {
-    const { config, log } = platform;
-    this.scraper = config.scraperUrl === null ? null : new PgScraper(config.scraperUrl, log);
+    const { config, log, meter } = platform;
+    const count = meter.counter(
+      'xrelay_hyperlane_scraper_failures_total',
+      "Failed reads of the scraper's database",
+      {},
+    );
+    this.scraper = config.scraperUrl === null ? null : new PgScraper(config.scraperUrl, log, () => count({}));
   }
 
   reader(): IndexReader {

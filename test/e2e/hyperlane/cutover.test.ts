@@ -76,11 +76,14 @@ test('a chain is cut over and turned back, and an outage of the scraper never gi
 
   expect((await ask(explorerSearch({ confirmations: 1 }))).errors[0].message).toContain('chains that are cut over');
 
+  const metrics = async () => (await fetch(`${running.api.url}/metrics`)).text();
+  expect(await metrics()).toMatch(/^xrelay_hyperlane_scraper_failures_total 0$/m);
   await scraper.write('ALTER TABLE message_view RENAME TO elsewhere');
   expect(await ask(explorerSearch({}))).toMatchObject({ data: null, errors: [{ extensions: { code: 'try-later' } }] });
   expect(await ask(explorerSearch({ originChains: [a.domain], destinationChains: [a.domain] }))).toEqual({
     data: { q0: [] },
   });
+  expect(await metrics()).toMatch(/^xrelay_hyperlane_scraper_failures_total [1-9]/m);
   await scraper.write('ALTER TABLE elsewhere RENAME TO message_view');
 
   await start(false);

@@ -35,6 +35,7 @@ export class PgScraper implements MessageSource {
   constructor(
     url: string,
     private readonly log: Logger,
+    private readonly onOutage: () => void = ignore,
   ) {
     this.pool = new pg.Pool({
       connectionString: verifyingUrl(url),
@@ -101,6 +102,8 @@ export class PgScraper implements MessageSource {
       this.warnedAt = performance.now();
       this.log.error({ err: error }, 'Cannot read SCRAPER_DATABASE_URL');
     }
-    throw fault ?? new ScraperDown(error);
+    if (fault) throw fault;
+    this.onOutage();
+    throw new ScraperDown(error);
   }
 }
