@@ -24,6 +24,8 @@ type TipPorts = Omit<FollowerContext, 'history' | 'tracer'>;
 export class FollowTip {
   private idle: { hash: string; until: number } | null = null;
   private disagreements = 0;
+  /** A reorg's recovery is timed from the pass that first saw it, however many passes fail to mend it. */
+  private reorgSeenAt: number | null = null;
 
   constructor(private readonly context: TipPorts) {}
 
@@ -59,12 +61,15 @@ export class FollowTip {
       await context.unitOfWork.run((tx) => context.streams.catchUp(tx));
       return true;
     }
+    const lookedAt = context.clock.now();
     const fork = await findFork(context, cursor, head);
+    this.reorgSeenAt = fork.kind === 'reorg' ? (this.reorgSeenAt ?? lookedAt) : null;
     if (fork.kind === 'halt' || fork.kind === 'none') {
       await this.observe(cursor, head, fork.kind === 'halt' ? fork.cause : null);
       return fork.kind === 'none' && !cursor.halted && this.fillHole(cursor, coverage);
     }
-    const reached = await advance(context, cursor, head, fork);
+    const reached = await advance(context, cursor, head, fork, this.reorgSeenAt ?? lookedAt);
+    this.reorgSeenAt = null;
     // After a reorg, a jump or another replica's move, the coverage that this pass has read is out of date.
     if (fork.kind !== 'ahead' || reached === null) return true;
     return (await this.fillHole(cursor, coverage)) || reached < head.number;
@@ -112,9 +117,14 @@ type Move = Extract<Fork, { kind: 'ahead' | 'reorg' | 'rewind-step' }>;
  * Moves the tip along the node's branch. A reorg and the first blocks of its replacement commit together, so that
  * no reader sees a message vanish that the new branch still has. Returns the new tip, or null if another moved first.
  */
-async function advance(context: TipPorts, cursor: Cursor, head: Header, move: Move): Promise<number | null> {
+async function advance(
+  context: TipPorts,
+  cursor: Cursor,
+  head: Header,
+  move: Move,
+  startedAt: number,
+): Promise<number | null> {
   const { source, streams, unitOfWork, clock, metrics, log, chainId, name } = context;
-  const startedAt = clock.now();
   const final = await source.final(head);
   if (move.kind === 'ahead' && final.number - cursor.tip.number > NEAR_BLOCKS) {
     await anchorAt(context, cursor, head, final.number);
