@@ -6,11 +6,14 @@ import { plural } from '../../kit/format.js';
 import { withQuery } from '../../kit/route.js';
 import type { JobTimeline, TransferStory } from '../../kit/types.js';
 import { button } from '../../kit/widgets.js';
+import { isWrapper } from './status.js';
 import { titleOf } from './title.js';
 
 const EXEMPTS = 'No limit, list, delay or budget will hold it back any more. You pay its gas.';
 const ADMITS =
   'It needs no list and is left to nobody else. The route’s limits and budgets still apply. You pay its gas.';
+const TRIES_AGAIN =
+  'If it is held for its reverts, it gets three more tries within the route’s limits. Otherwise no limit or budget will hold it back any more. You pay its gas.';
 const CANCELS =
   'It fails as “cancelled”, and the burnt USDC stays undelivered until you retry it or someone else relays it. ' +
   'A transaction already sent may still win.';
@@ -27,6 +30,7 @@ function harmTo({ waitingFor, chain }: TransferStory): string | null {
 
 function effectOfRelease(transfer: TransferStory): string {
   const code = transfer.waitingFor?.code;
+  if (code === 'gas_limit' && isWrapper(transfer.kind)) return TRIES_AGAIN;
   return harmTo(transfer) ?? (code === 'not_allowed' || code === 'forwarding' ? ADMITS : EXEMPTS);
 }
 

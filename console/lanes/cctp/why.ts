@@ -57,9 +57,11 @@ export function explainWait(
   );
 }
 
-function afterFailure(error: string | null): string {
+function afterFailure(error: string | null, isAttested: boolean): string {
   if (error === 'cancelled') return 'An operator cancelled it. Retry it to start again.';
   if (error === 'attestation_timeout') return 'Check the hash and domain on the source chain, then retry.';
+  if (error === 'displaced' && isAttested)
+    return 'MAX_OPEN_JOBS was reached while no list or client admitted it. To deliver it anyway, release it.';
   if (error === 'displaced') return 'MAX_OPEN_JOBS was reached before Iris knew the hash. If the burn is real, retry.';
   return 'Retry once the cause is mended. A burn that no route takes will fail again.';
 }
@@ -67,7 +69,8 @@ function afterFailure(error: string | null): string {
 /** Explains why the job is in its present state, and what the operator can do about it. */
 export function explainJob({ status, waitingFor, outcome, error, transfers }: JobTimeline): VNode {
   if (waitingFor) return explainWait(waitingFor.code, waitingFor, error, transfers);
-  if (status === 'failed') return callout('bad', 'Failed', error && line(quoted(error)), nextStep(afterFailure(error)));
+  if (status === 'failed')
+    return callout('bad', 'Failed', error && line(quoted(error)), nextStep(afterFailure(error, transfers.length > 0)));
   const unknown = { tone: 'good', title: 'Settled', meaning: 'Someone else’s transaction settled it.' } as const;
   const skipsAction = transfers.some((transfer) => transfer.outcome === 'minted' && isWrapper(transfer.kind));
   const { tone, title, meaning } = outcome ? endingOf(outcome, skipsAction) : unknown;

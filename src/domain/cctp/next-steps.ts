@@ -47,7 +47,8 @@ export function nextStepAfter({ status, outcome, error, attestedAt }: JobSummary
     return outcome === 'fallback' ? 'None: the fallback recipient has the USDC, on the destination chain.' : 'None.';
   }
   if (error === ATTESTATION_TIMEOUT) return 'Check the hash and the source domain. Posting it again restarts it.';
-  if (error === DISPLACED) return 'MAX_OPEN_JOBS was reached before Iris knew the hash. Posting it again restarts it.';
+  if (error === DISPLACED)
+    return 'MAX_OPEN_JOBS was reached before Iris knew the hash, or before a list or a client admitted the burn. Posting it again restarts it.';
   if (error === CANCELLED) return `An operator cancelled it. To undo that, ${RETRY}.`;
   if (error?.endsWith(NOT_THE_MESSENGER))
     return `If the burn is real, check IS_TESTNET and TOKEN_MESSENGER_ADDRESS, then ${RETRY}.`;
