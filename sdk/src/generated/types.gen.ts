@@ -714,7 +714,7 @@ export type InteropRelay = {
   txHash: string | null;
   relayer: string | null;
   /**
-   * Of the whole transaction
+   * The gas of the whole transaction, without a rollup's L1 and operator fees
    */
   costWei: string | null;
   at: string;

@@ -59,7 +59,7 @@ export interface Relay {
   relayer: Address | null;
   ours: boolean;
   at: number;
-  /** The cost of the whole relay transaction, in wei. */
+  /** The gas cost of the whole relay transaction, in wei. It leaves out a rollup's L1 and operator fees. */
   cost: string | null;
   /** Whether the chain follower has seen the relay's log, and so would notice its reorg. */
   indexed: boolean;

@@ -87,7 +87,9 @@ const api = {
     .describe('The most event streams that one replica serves.'),
   REQUIRE_API_KEY: is.flag
     .prefault('false')
-    .describe("`true` refuses a post that has neither a [client's key](backend.md) nor the admin token."),
+    .describe(
+      "`true` refuses a post without a [client's key](backend.md). The admin token also counts, unless `OPS_PORT` is set.",
+    ),
   WEBHOOK_URL: is.httpUrl.optional().describe("Receives every job's events."),
   WEBHOOK_SECRET: is.webhookSecrets
     .optional()

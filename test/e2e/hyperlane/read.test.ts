@@ -192,6 +192,15 @@ async function explorer({ a, b, owner, stranger, sent, delivery, ask, nameOf }) 
   const hash = bytea(delivery.transactionHash);
   expect(await names(explorerMessage('destination_tx_hash', hash))).toEqual([['delivered']]);
   expect(await search({ columns: HASH_COLUMNS, search: hash })).toEqual([[], [], ['delivered']]);
+  for (const [column, value, expected] of [
+    ['origin_tx_hash', sent.byUser.receipt.transactionHash, 'byUser'],
+    ['sender', stranger, 'byStranger'],
+    ['recipient', stranger, 'toStranger'],
+    ['origin_tx_sender', stranger, 'byStranger'],
+    ['destination_tx_sender', stranger, 'delivered'],
+  ]) {
+    expect(await names(explorerMessage(column, bytea(value))), column).toEqual([[expected]]);
+  }
   expect(await search({ columns: ADDRESS_COLUMNS, search: bytea(stranger) })).toEqual([
     ['byStranger'],
     ['toStranger'],

@@ -48,7 +48,7 @@ const relay = z
     by: z.enum(['us', 'other']),
     txHash: z.string().nullable().describe('Null, like the relayer and the cost, until its block is indexed'),
     relayer: z.string().nullable(),
-    costWei: units.nullable().describe('Of the whole transaction'),
+    costWei: units.nullable().describe("The gas of the whole transaction, without a rollup's L1 and operator fees"),
     at: time,
   })
   .meta({ id: 'InteropRelay' });
