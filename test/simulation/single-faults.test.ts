@@ -27,7 +27,7 @@ async function stage(answers, { wallets = [ADDRESS], callerMatters = false, cloc
   };
   const sign = async ({ nonce }) => ({ raw: `0x0${nonce}`, hash: `0xc${nonce}` });
   const sender = new Sender({
-    clock,
+    clock: { ...clock, sleep: () => new Promise(() => {}) },
     ...UNOBSERVED,
     chain,
     intents: queue,

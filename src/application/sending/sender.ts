@@ -12,7 +12,7 @@ import { reportsLoop } from './intents.js';
 import { recheckCalls } from './recheck-calls.js';
 import type { ControlStore } from './sender-store.js';
 import { TendWallet, type TendWalletPorts } from './tend-wallet.js';
-import { watchBlocks } from './watch-blocks.js';
+import { BlockWatch } from './watch-blocks.js';
 
 export interface SenderContext extends TendWalletPorts {
   controls: Pick<ControlStore, 'read'>;
@@ -27,13 +27,13 @@ const addressesOf = ({ pool }: AssignQueue): Address[] => pool.signers.map(({ ad
  * 2. It looks at the chain (`HeadWatch`), and meanwhile simulates the intents that it is likely to send.
  * 3. It records what each wallet has had mined, and resends, bumps or cancels the rest (`TendWallet`).
  * 4. It gives queued intents the nonces that are free (`AssignQueue`).
- * 5. It follows the blocks that hold our transactions, until they are final or reorged out (`watchBlocks`).
+ * 5. It follows the blocks that hold our transactions, until they are final or reorged out (`BlockWatch`).
  * 6. It abandons signed calls that should no longer be mined (`recheckCalls`).
  */
 export class Sender {
   private recheckedAt = -Infinity;
-  private askedFinalityAt = -Infinity;
   private readonly heads: HeadWatch;
+  private readonly blocks: BlockWatch;
   private readonly queues: AssignQueue[];
   private readonly counts: CountCheck;
   private readonly context: SenderContext;
@@ -43,6 +43,7 @@ export class Sender {
     this.queues = context.pools.map((pool) => new AssignQueue(pool));
     this.counts = new CountCheck(this.context);
     this.heads = new HeadWatch(this.context);
+    this.blocks = new BlockWatch(this.context, () => this.wakeLanes());
   }
 
   async run(): Promise<NextPass> {
@@ -62,6 +63,10 @@ export class Sender {
       this.wakeLanes();
       throw error;
     }
+  }
+
+  drain(): Promise<void> {
+    return this.blocks.drain();
   }
 
   private async drive(queues: AssignQueue[]): Promise<NextPass> {
@@ -87,7 +92,7 @@ export class Sender {
     });
     // Blocks are followed after the urgent work, and even if that has failed.
     const needsPass = await allEnded([
-      isNew ? this.followBlocks(snapshot.head) : Promise.resolve(false),
+      isNew ? this.blocks.follow(snapshot.head) : Promise.resolve(false),
       sending.then(({ inFlight }) => this.recheck(snapshot, inFlight)),
     ]);
     return needsPass.includes(true) ? 0 : (await sending).next();
@@ -129,16 +134,6 @@ export class Sender {
     const awaitsBlock = this.heads.isExpecting || progress.some(({ backlog }) => backlog);
     const canGoOn = progress.some((made) => made.canGoOn);
     return { inFlight, next: (): NextPass => (canGoOn ? 0 : awaitsBlock ? this.heads.nextLookInMs() : null) };
-  }
-
-  /** Returns whether a block was reorged out. Finality is asked for at most twice in an interval, however fast blocks come. */
-  private async followBlocks(head: Head): Promise<boolean> {
-    const { clock, policy } = this.context;
-    const asksFinality = clock.now() - this.askedFinalityAt >= policy.intervalMs / 2;
-    if (asksFinality) this.askedFinalityAt = clock.now();
-    const verdicts = await watchBlocks(this.context, head, { asksFinality });
-    if (verdicts.length > 0) this.wakeLanes();
-    return verdicts.includes('reorged');
   }
 
   /** An abandoned call needs its no-op before the next block, so the caller starts another pass at once. */

@@ -1,12 +1,60 @@
 import { applyVerdict, isReleased, judgeBlock, type Slot } from '../../domain/sending/slot.js';
 import { canonicalHashAt, type Head } from './chain.js';
+import { senderLoop } from './intents.js';
 import type { TendWalletPorts } from './tend-wallet.js';
 
-/** Follows the blocks that hold our nonces until they are final, and returns the verdicts that changed any slot. */
-export async function watchBlocks(
+const PATIENCE_MS = 500;
+
+/**
+ * Follows the blocks that hold our nonces until they are final. When many become final at once, or after a restart, a
+ * round takes hundreds of calls. So the sender waits for a round only briefly, and a longer one goes on beside it.
+ */
+export class BlockWatch {
+  private askedFinalityAt = -Infinity;
+  private isStopping = false;
+  private longRound: Promise<void> | null = null;
+
+  constructor(
+    private readonly ports: TendWalletPorts,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Returns whether a block was reorged out. A long round wakes the sender instead. */
+  async follow(head: Head): Promise<boolean> {
+    const { chain, clock, log, wakeups } = this.ports;
+    if (this.longRound) return false;
+    const round = this.round(head);
+    const hasReorged = await Promise.race([round, clock.sleep(PATIENCE_MS)]);
+    if (hasReorged !== undefined) return hasReorged;
+    this.longRound = round
+      .then((reorged) => (reorged ? wakeups.wake(senderLoop(chain.chainId)) : undefined))
+      .catch((error: unknown) => log.warn({ err: error }, 'Cannot follow the blocks that hold our transactions'))
+      .finally(() => (this.longRound = null));
+    return false;
+  }
+
+  /** Ends a long round after its present block. */
+  async drain(): Promise<void> {
+    this.isStopping = true;
+    await this.longRound;
+  }
+
+  /** Finality is asked for at most twice in an interval, however fast blocks come. */
+  private async round(head: Head): Promise<boolean> {
+    const { clock, policy } = this.ports;
+    const asksFinality = clock.now() - this.askedFinalityAt >= policy.intervalMs / 2;
+    if (asksFinality) this.askedFinalityAt = clock.now();
+    const verdicts = await watchBlocks(this.ports, head, { asksFinality, ends: () => this.isStopping });
+    if (verdicts.length > 0) this.onChange();
+    return verdicts.includes('reorged');
+  }
+}
+
+/** Judges each watched block once, and returns the verdicts that changed any slot. */
+async function watchBlocks(
   context: TendWalletPorts,
   head: Head,
-  { asksFinality }: { asksFinality: boolean },
+  { asksFinality, ends }: { asksFinality: boolean; ends: () => boolean },
 ): Promise<string[]> {
   const { chain, policy, log } = context;
   const blocks = await context.slots.watchedBlocks();
@@ -15,6 +63,7 @@ export async function watchBlocks(
 
   const verdicts: string[] = [];
   for (const block of blocks) {
+    if (ends()) break;
     // Marking a block final cannot be undone, so its hash is read afresh, after the final height was read.
     const fresh = finalNumber !== null && block.number <= finalNumber;
     const canonicalHash = await (fresh ? chain.blockHash(block.number, { fresh }) : canonicalHashAt(chain, block));

@@ -3,11 +3,12 @@ import type { Hex } from '../../domain/hex.js';
 
 export type Header = Pick<FullHeader, 'number' | 'hash' | 'parentHash'>;
 
+/** A hash is forgotten when nobody has asked for it in this many blocks. Its depth does not count, as finality can take hours. */
 const KEPT_BLOCKS = 4096;
 
 /** Caches the block hashes below the head. While each head builds on the last, watching a block costs no call. */
 export class CanonicalHashes {
-  private readonly hashes = new Map<number, Promise<Hex | null>>();
+  private readonly hashes = new Map<number, { hash: Promise<Hex | null>; wantedAt: number }>();
   private head: Header | null = null;
   private newest: Header | null = null;
   private catchingUp: Promise<void> | null = null;
@@ -18,21 +19,20 @@ export class CanonicalHashes {
   follow(head: Header): void {
     this.newest = head;
     const isNext = head.number === (this.head?.number ?? NaN) + 1;
-    if (isNext && !this.catchingUp) this.moveTo(head, head.parentHash === this.head?.hash);
+    if (isNext && !this.catchingUp) this.moveTo(head, head.parentHash === this.head?.hash ? this.head.number : -1);
   }
 
   private async catchUp(): Promise<void> {
     const { newest, head: last } = this;
-    if (newest) this.moveTo(newest, last !== null && (await this.descends(newest, last)));
+    if (newest) this.moveTo(newest, last ? await this.sharedHeight(newest, last) : -1);
   }
 
-  private moveTo(head: Header, descends: boolean): void {
-    if (!descends) this.hashes.clear();
-    for (const number of this.hashes.keys()) {
-      if (number < head.number - KEPT_BLOCKS) this.hashes.delete(number);
+  private moveTo(head: Header, sharedHeight: number): void {
+    for (const [number, { wantedAt }] of this.hashes) {
+      if (number > sharedHeight || wantedAt < head.number - KEPT_BLOCKS) this.hashes.delete(number);
     }
-    this.hashes.set(head.number, Promise.resolve(head.hash));
-    this.hashes.set(head.number - 1, Promise.resolve(head.parentHash));
+    this.hashes.set(head.number, { hash: Promise.resolve(head.hash), wantedAt: head.number });
+    this.hashes.set(head.number - 1, { hash: Promise.resolve(head.parentHash), wantedAt: head.number });
     this.head = head;
   }
 
@@ -40,8 +40,8 @@ export class CanonicalHashes {
     while (this.newest?.hash !== this.head?.hash) {
       await (this.catchingUp ??= this.catchUp().finally(() => (this.catchingUp = null)));
     }
-    const read = this.hashes.get(number) ?? this.read(number);
-    this.hashes.set(number, read);
+    const read = this.hashes.get(number)?.hash ?? this.read(number);
+    this.hashes.set(number, { hash: read, wantedAt: this.head?.number ?? 0 });
     let hash: Hex | null = null;
     try {
       return (hash = await read);
@@ -51,13 +51,23 @@ export class CanonicalHashes {
     }
   }
 
-  private async descends(head: Header, last: Header): Promise<boolean> {
-    if (head.number <= last.number) return false;
-    return (head.number === last.number + 1 ? head.parentHash : await this.read(last.number)) === last.hash;
+  /**
+   * Gives the height up to which the cache still holds under a new head, or -1. The head can be lower than the last, as
+   * a provider's nodes differ by a few blocks, and that must not cost a call for every block that is watched.
+   */
+  private async sharedHeight(head: Header, last: Header): Promise<number> {
+    const ceiling = Math.min(last.number, head.number - 1);
+    const height = [...this.hashes.keys()].reduce(
+      (best, number) => (number <= ceiling && number > best ? number : best),
+      -1,
+    );
+    const known = await this.hashes.get(height)?.hash;
+    if (!known) return -1;
+    return (height === head.number - 1 ? head.parentHash : await this.read(height)) === known ? height : -1;
   }
 }
 
-/** Following parent hashes costs a call a block and holds up the sender, so a walk is limited to eight epochs. */
+/** Following parent hashes costs a call a block, so a walk is limited to eight epochs. */
 const LONGEST_WALK = 256;
 const KEPT_LINKS = 4096;
 

@@ -36,3 +36,19 @@ test('a burst to a distant node is rehearsed call by call, estimated once, and r
   expect(proxy.count('eth_estimateGas')).toBeLessThan(10);
   expect(proxy.count('eth_getTransactionReceipt')).toBeLessThan(13);
 });
+
+test('a slow look at old blocks does not hold up a new relay', async () => {
+  const { world, proxy, api, expectRelayedOnce } = await startRig({ FINALITY: 'finalized', RPC_TIMEOUT_MS: '60000' });
+  const [old, fresh] = [world.fabricate(), world.fabricate()];
+  await api.relay(old);
+  let answer;
+  const answered = new Promise((resolve) => (answer = resolve));
+  const isFinal = ({ params }) => params[0] === 'finalized';
+  await proxy.inject({ method: 'eth_getBlockByNumber', when: isFinal, times: 1, before: () => answered }).hit;
+
+  await api.post(fresh);
+  await expect.poll(() => world.audit.settlements()).toHaveLength(2);
+  answer();
+  await api.reaches(fresh, { status: 'confirmed' });
+  await expectRelayedOnce([old, fresh]);
+});
