@@ -29,6 +29,7 @@ export function burnsFor(name: string, routes: RouteRule[], wallets: Address[], 
       const burn = {
         ...destination,
         sourceDomain: source.domain,
+        amount: BigInt(wordAt(data, 0)),
         mintRecipient: wordAt(data, 1),
         messageSender,
         hookData,

@@ -141,13 +141,14 @@ export function quoteFor(request: QuoteRequest, terms: QuoteTerms): Quote {
 
 /** Says whether a burn that is quoted for a mint route would go to a contract, or be held by an earlier mint route. */
 export function isForAnotherRoute(route: Route, routes: Route[], request: QuoteRequest): boolean {
-  const { sender = '0x', recipient = '0x', sourceDomain, amount } = request;
+  const { sender = '0x', recipient = '0x', sourceDomain, amount, client } = request;
+  const burn = { messageSender: sender, mintRecipient: recipient, hookData: '0x' } as const;
   const here = routes.filter(({ chainId }) => chainId === route.chainId);
   const isRecipient = ({ kind, contract }: Route) => kind !== 'mint' && addressToWord(contract) === recipient;
   const takes = (other: Route) =>
     other.kind === 'mint' &&
     (other.from?.includes(sourceDomain) ?? true) &&
-    admits(other, { messageSender: sender, mintRecipient: recipient, hookData: '0x' });
+    (admits(other, burn) || (client !== undefined && mayUse(client, other) && !admits(route, burn)));
   const earlier = here.slice(0, here.indexOf(route)).find(takes);
   return route.kind === 'mint' && (here.some(isRecipient) || amount < (earlier?.policy.minAmount ?? 0n));
 }

@@ -27,7 +27,8 @@ import { decodeEitherLayout } from './xreserve.js';
 //
 // 1. A message is a contract's if it names that contract as destinationCaller or as mintRecipient. If that contract
 //    cannot take it, nothing does, because a plain mint would leave the money in the contract.
-// 2. Any other message goes to the first mint route whose lists admit it, or else to that of the first client to post it.
+// 2. Any other message goes to the first mint route that admits it, by its lists or for a client that has posted it.
+//    A post never moves a burn from a route that already admits it to one that would hold it longer.
 // 3. If mint routes could take it and none admits it, it stays with the first of them, and is held.
 
 /** The addresses in an allow list are padded to 32 bytes, as in a message. */
@@ -44,6 +45,8 @@ export interface RouteRule extends Deployment {
   from: number[] | null;
   allow: Allow;
   ignoreHooks: boolean;
+  /** Replicas do not share a route's policy, so only our own routes have one. */
+  policy?: RelayPolicy;
 }
 
 /** One route on one chain. A route of the file with three chains makes three of these. */
@@ -82,7 +85,7 @@ const shortHash = (value: unknown): string => eventTopic(JSON.stringify(value)).
 
 /** Routing needs only these fields, which a burn's log has as well as its message. */
 export type BurnTerms = Pick<Message, 'sourceDomain' | 'destinationDomain' | 'destinationCaller'> &
-  Pick<Burn, 'mintRecipient' | 'messageSender' | 'hookData'>;
+  Pick<Burn, 'amount' | 'mintRecipient' | 'messageSender' | 'hookData'>;
 
 export interface Placement<Rule> {
   valid: true;
@@ -95,8 +98,14 @@ export interface Placement<Rule> {
 
 export const mayUse = ({ routes }: Client, { name }: RouteRule): boolean => routes?.includes(name) ?? true;
 
-function placeOn<Rule extends RouteRule>(route: Rule, isListed: boolean, posters: Client[]): Placement<Rule> {
-  const clients = posters.filter((client) => mayUse(client, route)).map(({ name }) => name);
+/** A client that may use any of the `able` routes admits the burn, so it may pay whichever of them takes it. */
+function placeOn<Rule extends RouteRule>(
+  route: Rule,
+  isListed: boolean,
+  posters: Client[],
+  able = [route],
+): Placement<Rule> {
+  const clients = posters.filter((client) => able.some((each) => mayUse(client, each))).map(({ name }) => name);
   const payers = isListed ? [...clients, POOL_PAYS] : clients;
   return { valid: true, route, admitted: payers.length > 0, payers };
 }
@@ -134,11 +143,14 @@ export function routeBurn<Rule extends RouteRule>(
   const owner = named(burn.destinationCaller) ?? named(burn.mintRecipient);
   const candidates = owner ? [owner] : here.filter(({ kind }) => kind === 'mint');
   const able = candidates.filter((route) => objectionOf(route, burn, wallets) === null);
-  // The lists come first, and then the clients in the order of their posts, so that no post can hold back another.
-  const places = able.map((route) => placeOn(route, admits(route, burn), posters));
-  const payers = [POOL_PAYS, ...posters.map(({ name }) => name)];
-  const [place = places[0]] = payers.flatMap((payer) => places.filter((found) => found.payers.includes(payer)));
-  if (place) return place;
+  const route = admittingRoute(able, burn, posters) ?? able[0];
+  if (route)
+    return placeOn(
+      route,
+      able.some((each) => admits(each, burn)),
+      posters,
+      able,
+    );
 
   // With nothing but the default route, its own reasons are given. Programs match on them.
   const isDefault = ({ name }: RouteRule) => name === DEFAULT_ROUTE;
@@ -146,6 +158,24 @@ export function routeBurn<Rule extends RouteRule>(
   const unnamed = here.length > 0 ? ` for mintRecipient ${readableWord(burn.mintRecipient)}` : '';
   const noRoute = `destination domain ${burn.destinationDomain} has no route${unnamed}`;
   return refused((objector && objectionOf(objector, burn, wallets)) ?? noRoute);
+}
+
+/** Starts from the route whose lists admit the burn, and lets each post in turn move it to an earlier one. */
+function admittingRoute<Rule extends RouteRule>(able: Rule[], burn: BurnTerms, posters: Client[]): Rule | undefined {
+  return posters.reduce(
+    (present, client) =>
+      able.find(
+        (route) => route === present || (mayUse(client, route) && !(present && holdsLonger(route, present, burn))),
+      ),
+    able.find((route) => admits(route, burn)),
+  );
+}
+
+function holdsLonger({ policy }: RouteRule, { policy: present }: RouteRule, { amount }: BurnTerms): boolean {
+  if (!policy || !present) return true;
+  if (amount < present.minAmount) return false;
+  const waitsLonger = policy.delayMs > present.delayMs || policy.forwardingGraceMs > present.forwardingGraceMs;
+  return waitsLonger || amount < policy.minAmount || policy.maxGas < present.maxGas;
 }
 
 /** Says why a route cannot deliver a burn, whoever made it, or gives null if it can. */
@@ -191,6 +221,9 @@ export function reroute<Rule extends RouteRule>(
   const open = routes.find((route) => route.name === DEFAULT_ROUTE && isSameDeployment(route, transfer));
   if (open) return placeOn(open, true, posters);
   const placed = routeMessage(transfer.message, routes, wallets, posters);
+  // A replica that lacks a contract's route would take the contract's burn for a plain mint, and strand the money.
+  if (placed.valid && placed.route.kind === 'mint' && transfer.routeKind !== 'mint')
+    return refused(`no route is named ${transfer.route}`);
   if (!placed.valid || placed.admitted) return placed;
   if (transfer.approved) return placeOn(placed.route, true, []);
   const isOrphan = transfer.admitted && !routes.some(({ name }) => name === transfer.route);

@@ -6,6 +6,7 @@ import { FORWARD_HOOK } from '../../../sandbox/destination.js';
 import { burnMessage } from '../../../sandbox/messages.js';
 import { backstopOf } from '../../../src/domain/cctp/backstop.js';
 import { asksForAction } from '../../../src/domain/cctp/hook-data.js';
+import { isForAnotherRoute } from '../../../src/domain/cctp/quote.js';
 import { reroute, routeMessage } from '../../../src/domain/cctp/route.js';
 import { uint } from '../../../src/domain/hex.js';
 import { aTransfer, bytes, check, MINUTE, ROUTE, T0, word } from './builders.js';
@@ -88,6 +89,41 @@ describe('a message', () => {
   });
 });
 
+describe("a client's post, beside a later route that admits anyone,", () => {
+  const NOBODY = { senders: [], recipients: [] };
+  const shop = { name: 'shop', routes: ['payouts'] };
+  const withPolicy = (name, allow, policy) => route(name, 'mint', { allow, policy: { ...ROUTE.policy, ...policy } });
+
+  it.each([
+    ['takes the first in the file', {}, {}, 'payouts'],
+    ["escapes the other's minimum", { delayMs: MINUTE }, { minAmount: 100n }, 'payouts'],
+    ["escapes the other's delay", { minAmount: 5n }, { delayMs: MINUTE }, 'payouts'],
+    ['adds no minimum', { minAmount: 6n }, {}, 'backstop'],
+    ['adds no delay', { delayMs: MINUTE }, {}, 'backstop'],
+    ['lowers no gas limit', { maxGas: 1n }, {}, 'backstop'],
+  ])('%s, and the client pays before the chain', (_name, own, other, name) => {
+    const routes = [withPolicy('payouts', NOBODY, own), withPolicy('backstop', 'anyone', other)];
+    const placed = routeMessage(payout({ amount: 5n }), routes, [], [shop]);
+    expect(placed).toMatchObject({ route: { name }, payers: ['shop', ''] });
+  });
+});
+
+it("a quote for a client's second route knows the minimum of its first", () => {
+  const allow = { senders: [], recipients: [] };
+  const large = route('large', 'mint', { allow, policy: { ...ROUTE.policy, minAmount: 100n } });
+  const small = route('small', 'mint', { allow });
+  const isRefused = (routes, amount) =>
+    isForAnotherRoute(small, [large, small], { sourceDomain: 6, amount, client: { name: 'shop', routes } });
+  expect([isRefused(null, 99n), isRefused(null, 100n), isRefused(['small'], 99n)]).toEqual([true, false, false]);
+});
+
+it("a wrapper's held burn is not minted when a client posts it to a replica that lacks the wrapper", () => {
+  const message = payout({ mintRecipient: VAULT });
+  const row = { route: 'vault', routeKind: 'wrapper', admitted: false, clients: ['shop'], contract: VAULT };
+  const serving = { routes: [route('payouts', 'mint')], clients: [{ name: 'shop', routes: null }] };
+  expect(reroute(aTransfer({ ...row, chainId: 42161, message }), serving, [])).toMatchObject({ valid: false });
+});
+
 it.each([
   [
     'one that was held is admitted by a new list',
@@ -105,7 +141,13 @@ it.each([
     { route: { name: 'staff' } },
   ],
 ])('of the stored transfers, %s', (_name, row, fields, expected) => {
-  const transfer = aTransfer({ ...row, chainId: 42161, contract: TRANSMITTER, message: payout(fields) });
+  const transfer = aTransfer({
+    ...row,
+    routeKind: 'mint',
+    chainId: 42161,
+    contract: TRANSMITTER,
+    message: payout(fields),
+  });
   expect(reroute(transfer, { routes: ROUTES, clients: [] }, [WALLET])).toMatchObject(expected);
 });
 
