@@ -40,6 +40,7 @@ async function laneWith(row, answers = {}) {
     ...stores,
     ...{ receiver, wakeups, relaying: ROUTE.policy, clock: { now: () => T0 }, log: SILENT_LOG },
     ...{ serving: SERVING, routes: [ROUTE], wallets: [], queue: pgTransferQueue(database.manager, DEPLOYMENT) },
+    mayHaveOldSender: async () => false,
     tracer: { span: (_name, _options, work) => work() },
     metrics: { stage: () => undefined, ended: () => undefined, booked: () => undefined },
   };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ACCOUNTS, CONTRACTS, UNREGISTERED_REMOTE_DOMAIN } from '../../sandbox/addresses.js';
 import { ADMIN_TOKEN, adminOf } from '../support/admin.js';
+import { sql } from '../support/database.js';
 import { createRig } from '../support/rig.js';
 import { expectAllDelivered, firstOffers, poolBurns } from './sending/support.js';
 
@@ -70,6 +71,16 @@ describe.each(NODES)('on %s', (_name, answer) => {
     await expectAllDelivered(rig, burns);
     expect((await world.audit.settlements()).map(({ outcome }) => outcome)).toEqual(['forwarded', 'forwarded']);
   });
+});
+
+test('beside version 0.1.0, whose sender cannot rehearse, a try that would fall back is never queued', async () => {
+  const { world, api, databaseUrl } = await rigOn(null);
+  await sql(databaseUrl, `INSERT INTO lease (name, holder, expires_at) VALUES ('cctp:old', 'old', now())`);
+  await world.admin.pauseGateway();
+  const burn = world.fabricate();
+  await api.post(burn);
+  await api.waitsFor(burn, 'xreserve_paused');
+  expect(await sql(databaseUrl, 'SELECT key FROM sender_intent')).toEqual([]);
 });
 
 test('holds, and does not let fall back, a transfer whose hook needs more than MAX_GAS_PER_RELAY', async () => {

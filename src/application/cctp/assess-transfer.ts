@@ -16,6 +16,7 @@ interface Examiner {
   policy: RelayPolicy;
   wallets: Address[];
   now: number;
+  mayHaveOldSender(): Promise<boolean>;
 }
 
 /** A call that is ready for the sender, with what the sender must hold it to. */
@@ -33,7 +34,7 @@ export async function assess(
   const { fallback, detail, expectation, ...forecast } = await foresight.outcomeOf(
     transfer,
     prepared.call,
-    isUntroubled(transfer),
+    isUntroubled(transfer) && !(await examiner.mayHaveOldSender()),
   );
   if (forecast.obstacle) return { assessment: forecast.obstacle };
   const ready = ({ call, relayFee, remoteDomain }: PreparedCall, gasPrice: PriceRange | null = null) => ({

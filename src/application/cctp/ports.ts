@@ -269,6 +269,8 @@ export interface CctpContext extends Runtime, CctpSettings, CctpStores {
   wallets: Address[];
   /** Gives our routes, and then those that other replicas are serving now. */
   liveRoutes(): Promise<RouteRule[]>;
+  /** Says whether a replica of version 0.1.0 has run lately. Its sender does not rehearse a call's outcome. */
+  mayHaveOldSender(): Promise<boolean>;
   metrics: CctpMetrics;
   ledger: Ledger;
 }

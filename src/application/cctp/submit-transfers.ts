@@ -28,7 +28,7 @@ const BATCH = 64;
 const WATCHED_IN_QUEUE = 16;
 
 type SubmitPorts = DecisionPorts &
-  Pick<CctpContext, 'relaying' | 'serving' | 'wallets'> &
+  Pick<CctpContext, 'relaying' | 'serving' | 'wallets' | 'mayHaveOldSender'> &
   Pick<ServedContract, 'routes' | 'queue' | 'receiver' | 'gasPrices'>;
 
 /** Hands one contract's due transfers to the sender, or holds or fails them. Those that others settled are searched. */

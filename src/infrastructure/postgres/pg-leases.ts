@@ -23,13 +23,18 @@ export function heldLeases(database: Database, prefix: string): Promise<{ name: 
   return rows(database.manager, sql, [prefix]);
 }
 
+/** Gives the time at which a replica of version 0.1.0 last asked for a CCTP lease, if that is within `windowMs`. */
+export async function firstReleaseSeenAt(database: Database, windowMs: number): Promise<string | undefined> {
+  const sql = `SELECT seen_at::text AS at FROM first_release_sighting WHERE seen_at > now() - $1 * interval '1 ms'`;
+  return (await rows<{ at: string }>(database.manager, sql, [windowMs]))[0]?.at;
+}
+
 /**
  * Says whether a replica of version 0.1.0 is running the CCTP lane. Such a replica asks for a lease at least once in
  * `windowMs`, and a trigger notes the time. A recent time proves nothing by itself, so this waits for the next one.
  */
 export async function isFirstReleaseAtWork(database: Database, windowMs: number): Promise<boolean> {
-  const sql = `SELECT seen_at::text AS at FROM first_release_sighting WHERE seen_at > now() - $1 * interval '1 ms'`;
-  const lastSeen = async () => (await rows<{ at: string }>(database.manager, sql, [windowMs]))[0]?.at;
+  const lastSeen = () => firstReleaseSeenAt(database, windowMs);
   const first = await lastSeen();
   let latest = first;
   for (const startedAt = performance.now(); latest && latest === first; latest = await lastSeen()) {

@@ -28,7 +28,7 @@ import { pgCctpStores, pgPriceStore } from '../../infrastructure/postgres/cctp/p
 import { pgOutbox, type Subscribers } from '../../infrastructure/postgres/cctp/pg-event-store.js';
 import { pgTransferQueue } from '../../infrastructure/postgres/cctp/pg-transfer-store.js';
 import type { Database } from '../../infrastructure/postgres/database.js';
-import { heldLeases } from '../../infrastructure/postgres/pg-leases.js';
+import { firstReleaseSeenAt, heldLeases } from '../../infrastructure/postgres/pg-leases.js';
 import { PgLedger } from '../../infrastructure/postgres/sending/pg-ledger.js';
 import { loadSigners } from '../../infrastructure/signers/load-signers.js';
 import { StandardWebhook } from '../../infrastructure/standard-webhook.js';
@@ -37,6 +37,9 @@ import type { Platform } from '../platform.js';
 import type { ChainSender } from '../sending/chain-sender.js';
 import type { Senders } from '../sending/sending.module.js';
 import { type Adapters, adaptersFor, type ChainClients } from './receivers.js';
+
+const SIGHTING_TTL_MS = 10_000;
+const SIGHTING_WINDOW_MS = 60_000;
 
 /** A relay uses this much gas on Circle's real contracts. A wrapper's is unknown, and taken to be like a router's. */
 const TYPICAL_GAS = { mint: 186_000n, other: FORWARD_GAS };
@@ -97,6 +100,9 @@ export async function createContext(platform: Platform, config: CctpConfig, send
   const live = new TtlCache(runtime.clock, Math.min(settings.polling.intervalMs, 1000), () =>
     liveRoutes(database, settings),
   );
+  const sightings = new TtlCache(runtime.clock, SIGHTING_TTL_MS, () =>
+    firstReleaseSeenAt(database, Math.max(SIGHTING_WINDOW_MS, 3 * settings.polling.intervalMs)),
+  );
   return {
     ...runtime,
     ...settings,
@@ -110,6 +116,7 @@ export async function createContext(platform: Platform, config: CctpConfig, send
     receipts: receiptReader(transmitterOf),
     wallets,
     liveRoutes: () => live.get(null),
+    mayHaveOldSender: async () => (await sightings.get(null)) !== undefined,
   };
 }
 
