@@ -32,8 +32,11 @@ export interface Chain {
   head(): Promise<Head>;
   /** Gives the number of the highest final block, or null if there is none yet. */
   finalNumber(headNumber: number): Promise<number | null>;
-  /** Gives a block's hash as of the last `head()`, or of now if `fresh`, and null if the node lacks the block. */
-  blockHash(number: number, options?: { fresh: boolean }): Promise<Hex | null>;
+  /**
+   * Gives a block's hash as of the last `head()`, or of now if `fresh`, and null if the node lacks the block. Where
+   * finality is a depth, a fresh read stays on the branch of the `head` from which that depth was counted.
+   */
+  blockHash(number: number, options?: { fresh: boolean; head?: Head }): Promise<Hex | null>;
   market(): Promise<Market>;
   account(address: Address): Promise<Account>;
   /** Reads the transaction count at a block, if possible from another endpoint than `account` asks. */

@@ -1,9 +1,14 @@
-import { applyVerdict, isReleased, judgeBlock, type Slot } from '../../domain/sending/slot.js';
+import { applyVerdict, isReleased, judgeBlock, type Slot, type WatchedBlock } from '../../domain/sending/slot.js';
 import { canonicalHashAt, type Head } from './chain.js';
 import { senderLoop } from './intents.js';
 import type { TendWalletPorts } from './tend-wallet.js';
 
 const PATIENCE_MS = 500;
+
+interface Scope {
+  asksFinality: boolean;
+  wants: (block: WatchedBlock) => boolean;
+}
 
 /**
  * Follows the blocks that hold our nonces until they are final. When many become final at once, or after a restart, a
@@ -21,9 +26,13 @@ export class BlockWatch {
 
   /** Returns whether a block was reorged out. A long round wakes the sender instead. */
   async follow(head: Head): Promise<boolean> {
-    const { chain, clock, log, wakeups } = this.ports;
-    if (this.longRound) return false;
-    const round = this.round(head);
+    const { chain, clock, log, policy, wakeups } = this.ports;
+    // Meanwhile, new blocks must still get their confirmations.
+    if (this.longRound) return this.round(head, { asksFinality: false, wants: ({ confirmed }) => !confirmed });
+    // Finality is asked for at most twice in an interval, however fast blocks come.
+    const asksFinality = clock.now() - this.askedFinalityAt >= policy.intervalMs / 2;
+    if (asksFinality) this.askedFinalityAt = clock.now();
+    const round = this.round(head, { asksFinality, wants: () => !this.isStopping });
     const hasReorged = await Promise.race([round, clock.sleep(PATIENCE_MS)]);
     if (hasReorged !== undefined) return hasReorged;
     this.longRound = round
@@ -39,23 +48,15 @@ export class BlockWatch {
     await this.longRound;
   }
 
-  /** Finality is asked for at most twice in an interval, however fast blocks come. */
-  private async round(head: Head): Promise<boolean> {
-    const { clock, policy } = this.ports;
-    const asksFinality = clock.now() - this.askedFinalityAt >= policy.intervalMs / 2;
-    if (asksFinality) this.askedFinalityAt = clock.now();
-    const verdicts = await watchBlocks(this.ports, head, { asksFinality, ends: () => this.isStopping });
+  private async round(head: Head, scope: Scope): Promise<boolean> {
+    const verdicts = await watchBlocks(this.ports, head, scope);
     if (verdicts.length > 0) this.onChange();
     return verdicts.includes('reorged');
   }
 }
 
 /** Judges each watched block once, and returns the verdicts that changed any slot. */
-async function watchBlocks(
-  context: TendWalletPorts,
-  head: Head,
-  { asksFinality, ends }: { asksFinality: boolean; ends: () => boolean },
-): Promise<string[]> {
+async function watchBlocks(context: TendWalletPorts, head: Head, { asksFinality, wants }: Scope): Promise<string[]> {
   const { chain, policy, log } = context;
   const blocks = await context.slots.watchedBlocks();
   if (blocks.length === 0) return [];
@@ -63,10 +64,12 @@ async function watchBlocks(
 
   const verdicts: string[] = [];
   for (const block of blocks) {
-    if (ends()) break;
+    if (!wants(block)) continue;
     // Marking a block final cannot be undone, so its hash is read afresh, after the final height was read.
     const fresh = finalNumber !== null && block.number <= finalNumber;
-    const canonicalHash = await (fresh ? chain.blockHash(block.number, { fresh }) : canonicalHashAt(chain, block));
+    const canonicalHash = await (fresh
+      ? chain.blockHash(block.number, { fresh, head })
+      : canonicalHashAt(chain, block));
     const verdict = judgeBlock(block, { canonicalHash, headNumber: head.number, finalNumber }, policy.confirmations);
     if (!verdict) continue;
 

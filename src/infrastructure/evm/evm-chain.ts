@@ -74,9 +74,10 @@ export class EvmChain implements Chain {
     return header?.number ?? null;
   }
 
-  blockHash(number: number, options?: { fresh: boolean }): Promise<Hex | null> {
+  blockHash(number: number, options?: { fresh: boolean; head?: Head }): Promise<Hex | null> {
     if (!options?.fresh) return this.hashes.at(number);
-    return this.ancestry.reaches(number) ? this.ancestry.hashAt(number) : this.readHash(number);
+    const anchor = this.finality === 'finalized' ? undefined : options.head;
+    return this.ancestry.reaches(number, anchor) ? this.ancestry.hashAt(number, anchor) : this.readHash(number);
   }
 
   async market(): Promise<Market> {

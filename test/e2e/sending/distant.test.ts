@@ -37,10 +37,15 @@ test('a burst to a distant node is rehearsed call by call, estimated once, and r
   expect(proxy.count('eth_getTransactionReceipt')).toBeLessThan(13);
 });
 
-test('a slow look at old blocks does not hold up a new relay', async () => {
-  const { world, proxy, api, expectRelayedOnce } = await startRig({ FINALITY: 'finalized', RPC_TIMEOUT_MS: '60000' });
+test('a slow look at old blocks holds up neither a new relay nor its confirmation', async () => {
+  const { world, proxy, api, expectRelayedOnce } = await startRig({
+    CONFIRMATIONS: '2',
+    FINALITY: 'finalized',
+    RPC_TIMEOUT_MS: '60000',
+  });
   const [old, fresh] = [world.fabricate(), world.fabricate()];
-  await api.relay(old);
+  await api.post(old);
+  await expect.poll(() => world.audit.settlements()).toHaveLength(1);
   let answer;
   const answered = new Promise((resolve) => (answer = resolve));
   const isFinal = ({ params }) => params[0] === 'finalized';
@@ -48,7 +53,8 @@ test('a slow look at old blocks does not hold up a new relay', async () => {
 
   await api.post(fresh);
   await expect.poll(() => world.audit.settlements()).toHaveLength(2);
-  answer();
+  await world.ethereum.mine();
   await api.reaches(fresh, { status: 'confirmed' });
+  answer();
   await expectRelayedOnce([old, fresh]);
 });
