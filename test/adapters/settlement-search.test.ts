@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { SettlementFinder } from '../../src/infrastructure/evm/cctp/settlement-search.js';
+import { SettlementFinder, SettlementSearch } from '../../src/infrastructure/evm/cctp/settlement-search.js';
 import { RpcRefusal } from '../../src/infrastructure/evm/rpc-error.js';
-import { OTHER_ROUTER, word } from '../domain/cctp/builders.js';
+import { aTransfer, OTHER_ROUTER, word } from '../domain/cctp/builders.js';
 
 test.for([
   { widest: 1000, windows: 32 },
@@ -22,3 +22,20 @@ test.for([
   // The newest blocks are looked in once before the windows begin.
   expect(asked).toBe(1 + windows);
 });
+
+test.for([
+  { finalNumber: 499, final: false },
+  { finalNumber: 500, final: true },
+])(
+  'with no old state, a settlement seen at block 500 is final at $finalNumber: $final',
+  async ({ finalNumber, final }) => {
+    const head = 9000;
+    async function isSettled(_rpc, block) {
+      if (block === head) return true;
+      throw new RpcRefusal('eth_call', 'missing trie node', { code: -32000, message: 'missing trie node' });
+    }
+    const search = new SettlementSearch({ call: async () => head }, { finalNumber: async () => finalNumber });
+    const transfer = aTransfer({ status: 'confirmed', ethBlockNumber: 500 });
+    expect((await search.run(transfer, { isSettled }, false)).settlement).toMatchObject({ blockNumber: 500, final });
+  },
+);

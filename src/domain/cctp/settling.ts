@@ -16,6 +16,8 @@ import { dueAgain, HOUR_MS, keepWatching, requeued, waitInPlace } from './transf
 
 /** A transfer's count of searches is set this high to stop searching, once another search would be in vain. */
 const NO_MORE_SEARCHES = 100;
+/** Each check of another's settlement costs five calls, and finality can take more than a day. */
+const LONGEST_RECHECK_MS = HOUR_MS / 4;
 
 export interface SearchResult {
   /** The settlement is null if the transfer is not settled. */
@@ -76,4 +78,4 @@ export function settledBy(key: string | null, transfer: Transfer, found: Settlem
 }
 
 export const recheckAt = (since: number | null, now: number, policy: RelayPolicy): number =>
-  now + backoff(now - (since ?? now), policy.intervalMs);
+  now + backoff(now - (since ?? now), policy.intervalMs, LONGEST_RECHECK_MS);

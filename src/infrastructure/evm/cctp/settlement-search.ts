@@ -172,7 +172,8 @@ export class SettlementSearch {
       [proof, blockNumber, search] = [result.proof, result.settledBy, result.exhausted ? 'exhausted' : 'made'];
     }
     if (proof) return { headNumber, search, settlement: { ...proof, final: proof.blockNumber <= finalNumber } };
-    const final = finalNumber >= 0 && (await isSettledAt(finalNumber)) === true;
+    // A pruned node has no state at the final block, but the block in which the transfer was seen settled will do.
+    const final = finalNumber >= 0 && ((await isSettledAt(finalNumber)) ?? blockNumber <= finalNumber);
     const unknown = { outcome: null, recovered: false, received: null, txHash: null };
     return { headNumber, search, settlement: { ...unknown, blockNumber, final } };
   }
