@@ -284,7 +284,9 @@ class MonitoredEndpoint {
       }
       this.healthy = true;
       this.problem = null;
-      this.nextProbeAt = systemClock.now() + (compareHeads ? probeEveryMs : CHAIN_ID_TRUSTED_MS);
+      // All endpoints fall due on the same ticks. On a fast chain, the one that was asked a second earlier would seem to lag.
+      const lastTick = Math.floor(systemClock.now() / intervalMs) * intervalMs;
+      this.nextProbeAt = compareHeads ? lastTick + probeEveryMs : systemClock.now() + CHAIN_ID_TRUSTED_MS;
     } catch (error) {
       if (isThrottled(error) && this.healthy) this.nextProbeAt = systemClock.now() + probeEveryMs;
       else this.fail(new EndpointDown(messageOf(error)));
