@@ -22,9 +22,10 @@ export function claimTransfer(ports: Omit<ClaimPorts, 'unitOfWork'>, transfer: T
     relaying,
   );
   const placed = claimed !== transfer && !claimed.admitted && reroute(claimed, serving, wallets);
-  if (!placed || !placed.valid || !placed.admitted) return claimed;
+  if (!placed || (placed.valid && !placed.admitted)) return claimed;
   const due = transition(claimed, { kind: 'recalled' }, clock.now(), relaying);
-  return transition(due, { kind: 'routed', ...placed }, clock.now(), relaying);
+  // If this replica lacks the transfer's route, the replica that has it decides.
+  return placed.valid ? transition(due, { kind: 'routed', ...placed }, clock.now(), relaying) : due;
 }
 
 /**

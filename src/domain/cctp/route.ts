@@ -143,14 +143,11 @@ export function routeBurn<Rule extends RouteRule>(
   const owner = named(burn.destinationCaller) ?? named(burn.mintRecipient);
   const candidates = owner ? [owner] : here.filter(({ kind }) => kind === 'mint');
   const able = candidates.filter((route) => objectionOf(route, burn, wallets) === null);
-  const route = admittingRoute(able, burn, posters) ?? able[0];
-  if (route)
-    return placeOn(
-      route,
-      able.some((each) => admits(each, burn)),
-      posters,
-      able,
-    );
+  const listed = able.find((route) => admits(route, burn));
+  const route = afterPosts(listed, able, burn, posters) ?? able[0];
+  // A client's route may take a smaller burn than the listed one would, but only at that client's cost.
+  const isListed = listed !== undefined && (listed === route || burn.amount >= (listed.policy?.minAmount ?? 0n));
+  if (route) return placeOn(route, isListed, posters, able);
 
   // With nothing but the default route, its own reasons are given. Programs match on them.
   const isDefault = ({ name }: RouteRule) => name === DEFAULT_ROUTE;
@@ -161,13 +158,18 @@ export function routeBurn<Rule extends RouteRule>(
 }
 
 /** Starts from the route whose lists admit the burn, and lets each post in turn move it to an earlier one. */
-function admittingRoute<Rule extends RouteRule>(able: Rule[], burn: BurnTerms, posters: Client[]): Rule | undefined {
+function afterPosts<Rule extends RouteRule>(
+  listed: Rule | undefined,
+  able: Rule[],
+  burn: BurnTerms,
+  posters: Client[],
+): Rule | undefined {
   return posters.reduce(
     (present, client) =>
       able.find(
         (route) => route === present || (mayUse(client, route) && !(present && holdsLonger(route, present, burn))),
       ),
-    able.find((route) => admits(route, burn)),
+    listed,
   );
 }
 

@@ -100,8 +100,11 @@ export async function createContext(platform: Platform, config: CctpConfig, send
   const live = new TtlCache(runtime.clock, Math.min(settings.polling.intervalMs, 1000), () =>
     liveRoutes(database, settings),
   );
-  const sightings = new TtlCache(runtime.clock, SIGHTING_TTL_MS, () =>
-    firstReleaseSeenAt(database, Math.max(SIGHTING_WINDOW_MS, 3 * settings.polling.intervalMs)),
+  const sightings = new TtlCache(
+    runtime.clock,
+    SIGHTING_TTL_MS,
+    () => firstReleaseSeenAt(database, Math.max(SIGHTING_WINDOW_MS, 3 * settings.polling.intervalMs)),
+    { keepsFailures: false },
   );
   return {
     ...runtime,

@@ -96,15 +96,21 @@ describe("a client's post, beside a later route that admits anyone,", () => {
 
   it.each([
     ['takes the first in the file', {}, {}, 'payouts'],
-    ["escapes the other's minimum", { delayMs: MINUTE }, { minAmount: 100n }, 'payouts'],
+    [
+      "escapes the other's minimum, at the client's cost alone",
+      { delayMs: MINUTE },
+      { minAmount: 100n },
+      'payouts',
+      ['shop'],
+    ],
     ["escapes the other's delay", { minAmount: 5n }, { delayMs: MINUTE }, 'payouts'],
     ['adds no minimum', { minAmount: 6n }, {}, 'backstop'],
     ['adds no delay', { delayMs: MINUTE }, {}, 'backstop'],
     ['lowers no gas limit', { maxGas: 1n }, {}, 'backstop'],
-  ])('%s, and the client pays before the chain', (_name, own, other, name) => {
+  ])('%s', (_name, own, other, name, payers = ['shop', '']) => {
     const routes = [withPolicy('payouts', NOBODY, own), withPolicy('backstop', 'anyone', other)];
     const placed = routeMessage(payout({ amount: 5n }), routes, [], [shop]);
-    expect(placed).toMatchObject({ route: { name }, payers: ['shop', ''] });
+    expect(placed).toMatchObject({ route: { name }, payers });
   });
 });
 
