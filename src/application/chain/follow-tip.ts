@@ -25,7 +25,7 @@ export class FollowTip {
   private idle: { hash: string; until: number } | null = null;
   private disagreements = 0;
   /** A reorg's recovery is timed from the pass that first saw it, however many passes fail to mend it. */
-  private reorgSeenAt: number | null = null;
+  private reorgSeen: { at: number; version: number } | null = null;
 
   constructor(private readonly context: TipPorts) {}
 
@@ -63,13 +63,14 @@ export class FollowTip {
     }
     const lookedAt = context.clock.now();
     const fork = await findFork(context, cursor, head);
-    this.reorgSeenAt = fork.kind === 'reorg' ? (this.reorgSeenAt ?? lookedAt) : null;
+    const startedAt =
+      fork.kind === 'reorg' && this.reorgSeen?.version === cursor.version ? this.reorgSeen.at : lookedAt;
+    this.reorgSeen = fork.kind === 'reorg' ? { at: startedAt, version: cursor.version } : null;
     if (fork.kind === 'halt' || fork.kind === 'none') {
       await this.observe(cursor, head, fork.kind === 'halt' ? fork.cause : null);
       return fork.kind === 'none' && !cursor.halted && this.fillHole(cursor, coverage);
     }
-    const reached = await advance(context, cursor, head, fork, this.reorgSeenAt ?? lookedAt);
-    this.reorgSeenAt = null;
+    const reached = await advance(context, cursor, head, fork, startedAt);
     // After a reorg, a jump or another replica's move, the coverage that this pass has read is out of date.
     if (fork.kind !== 'ahead' || reached === null) return true;
     return (await this.fillHole(cursor, coverage)) || reached < head.number;

@@ -88,6 +88,10 @@ export class PgScraper implements MessageSource {
     return this.snapshot(async (select) => {
       await select(all('message_view', 1, 'or'), 0);
       return (await select(all('domain', MAX_DOMAINS, 'and'), 0)) ?? [];
+    }).catch((error: unknown) => {
+      // A caller's query may be slow by its own fault, but if this small one runs out of time the database is at fault.
+      if (!(error instanceof ScraperDown)) this.onOutage();
+      throw error;
     });
   }
 
