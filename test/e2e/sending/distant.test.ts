@@ -23,7 +23,10 @@ test('a burst to a distant node is rehearsed call by call, estimated once, and r
   await world.admin.blocklistRecipient(remoteRecipient);
   const burns = Array.from({ length: 12 }, () => world.fabricate());
   const blocked = world.fabricate({ forward: { remoteRecipient } });
-  await Promise.all([...burns, blocked].map((burn) => api.post(burn)));
+  await Promise.all(burns.map((burn) => api.post(burn)));
+  // The odd one comes last. If it were the one that is estimated, the others could not lean on it.
+  await expect.poll(() => world.ethereum.pendingCount()).toBe(12);
+  await api.post(blocked);
   await expect.poll(() => world.ethereum.pendingCount()).toBe(13);
   // The block comes just before a look at the head. Between that look and the wallet's count, it would be read singly.
   const isHead = ({ params }) => params[0] === 'latest';
