@@ -5,7 +5,7 @@ import { Unavailable } from '../errors.js';
 import { ahead, allEnded, type NextPass } from '../runtime.js';
 import { inSharedSpan } from '../telemetry.js';
 import { type Anticipated, AssignQueue } from './assign-queue.js';
-import type { ChainSnapshot, Head } from './chain.js';
+import type { ChainSnapshot } from './chain.js';
 import { CountCheck } from './count-check.js';
 import { HeadWatch } from './head-watch.js';
 import { reportsLoop } from './intents.js';
