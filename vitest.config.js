@@ -37,7 +37,7 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 45_000, interval: 50 } },
+    expect: { poll: { timeout: 45_000, interval: 100 } },
     // Most tests wait on other processes, so this is more than a small machine has cores.
     maxWorkers: 3,
     sequence: { sequencer: SlowFirst },

@@ -5,7 +5,8 @@ import { startWorld, type WorldOptions } from '../../sandbox/world.js';
 import { Api } from './api.js';
 import { createDatabase } from './database.js';
 
-export const INTERVAL_MS = 50;
+/** A shorter interval makes the suite slower, because idle passes then take most of a small machine. */
+export const INTERVAL_MS = 100;
 
 export const QUICK = {
   POLL_CYCLE_INTERVAL_MS: String(INTERVAL_MS),

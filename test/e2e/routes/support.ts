@@ -42,7 +42,7 @@ export async function createRoutesRig(names = ['arbitrum']) {
     const entryOf = (name) => ({
       chainId: chains[name].chainId,
       rpc: [chains[name].proxy.url],
-      pollIntervalMs: 50,
+      pollIntervalMs: 100,
       ...keys[name],
     });
     const file = { chains: Object.fromEntries(names.map((name) => [name, entryOf(name)])), cctp: { routes }, clients };
