@@ -29,6 +29,7 @@ export function startReplica(world, name) {
     if (faults.strikes('freeze')) {
       world.trace?.(`${name} freezes`);
       frozenUntil = scheduler.now + random.between(500, 25_000);
+      world.thawsAt = Math.max(world.thawsAt, frozenUntil);
       return wake(resume);
     }
     if (!faults.strikes('crash')) return resume();

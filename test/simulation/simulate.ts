@@ -38,6 +38,8 @@ export async function simulate(seed, { print, wrapStore = (store) => store } = {
     refused: new Set(),
     /** The keys of sound calls that a node refused just before it took their no-op. */
     framed: new Set(),
+    /** When the last frozen replica runs again. */
+    thawsAt: 0,
     /** How often each thing has happened. */
     counts,
     trace: print && ((what, ...values) => print([scheduler.now, what, ...values.map(oneLine)].join(' '))),
@@ -71,11 +73,13 @@ export async function simulate(seed, { print, wrapStore = (store) => store } = {
     () => {
       if (!world.faults.strikes('stalled chain')) world.mine();
       // Nobody watches a stranded slot until its pool has work again, as it has when a lane retries.
-      if (world.faults.over && !isFollowedUp && isSettled() && slots().some(({ stranded }) => stranded)) {
+      const needsFollowUp = !isFollowedUp && slots().some(({ stranded }) => stranded);
+      // A frozen replica may still hold a wrong count from the storm, so the new work waits until its pass has ended.
+      if (world.faults.over && needsFollowUp && isSettled() && scheduler.now > world.thawsAt + 2 * BLOCK_MS) {
         isFollowedUp = true;
         lane.submitMore();
       }
-      done = world.faults.over && (isSettled() || scheduler.now > STORM_MS + CALM_MS);
+      done = world.faults.over && ((isSettled() && !needsFollowUp) || scheduler.now > STORM_MS + CALM_MS);
     },
   );
   await scheduler.runUntil(() => done || failure);
