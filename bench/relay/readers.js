@@ -65,10 +65,10 @@ export function besideReaders(samples) {
 }
 
 async function serveMessages({ serve, keep, createDatabase }) {
-  const anvil = keep(await startAnvil({ chainId: 1001 }), (part) => part.stop());
+  const anvil = keep(await startAnvil({ chainId: 901 }), (part) => part.stop());
   const folder = keep(await mkdtemp(join(tmpdir(), 'xrelay-bench-')), (path) => rm(path, { recursive: true }));
   const [CONFIG_FILE, DATABASE_URL] = [join(folder, 'xrelay.yaml'), await createDatabase('readers')];
-  const idle = { chainId: 1001, rpc: [anvil.url], hyperlane: { domain: 1, mailbox: addressOf('mailbox', 0) } };
+  const idle = { chainId: 901, rpc: [anvil.url], hyperlane: { domain: 1, mailbox: addressOf('mailbox', 0) } };
   await writeFile(CONFIG_FILE, JSON.stringify({ chains: { idle } }));
   const served = await serve({ CONFIG_FILE, DATABASE_URL });
   const client = keep(await new pg.Client(DATABASE_URL).connect(), (part) => part.end());
