@@ -1,12 +1,21 @@
 import { describe, expect, test } from 'vitest';
 import { sql } from '../../support/database.js';
-import { expectAllDelivered, firstOffers, mineUntil, NODES, postBurns, SEND, startPausedRig } from './support.js';
+import {
+  expectAllDelivered,
+  firstOffers,
+  mineUntil,
+  NODES,
+  postBurns,
+  READ_RECEIPTS,
+  SEND,
+  startPausedRig,
+} from './support.js';
 
 const MOMENTS = [
   ['before signing', { method: 'eth_estimateGas', reachesNode: false, stored: false }],
   ['after the commit', { method: SEND, reachesNode: false, stored: true }],
   ['after the broadcast', { method: SEND, reachesNode: true, stored: true }],
-  ['before the receipt is stored', { method: 'eth_getTransactionReceipt', reachesNode: true, stored: true }],
+  ['before the receipt is stored', { method: READ_RECEIPTS, reachesNode: true, stored: true }],
 ];
 
 describe.for(NODES)('kill -9, on $name', (node) => {

@@ -1,10 +1,19 @@
 import { randomInt } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { createRig } from '../../support/rig.js';
-import { afterPasses, anotherEndpoint, expectAllDelivered, NODES, offeredNonces, postBurns, SEND } from './support.js';
+import {
+  afterPasses,
+  anotherEndpoint,
+  expectAllDelivered,
+  NODES,
+  offeredNonces,
+  postBurns,
+  READ_RECEIPTS,
+  SEND,
+} from './support.js';
 
 const STRICT = { MAX_RETRIES: '1' };
-const SENDER_CALLS = ['eth_estimateGas', SEND, 'eth_getTransactionReceipt'];
+const SENDER_CALLS = ['eth_estimateGas', SEND, ...READ_RECEIPTS];
 
 async function startReplica(rig, env = {}) {
   const endpoint = await anotherEndpoint(rig.proxy.url);

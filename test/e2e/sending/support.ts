@@ -6,6 +6,8 @@ import { startHardhat } from '../../support/hardhat.js';
 import { afterMore, startRig } from '../../support/rig.js';
 
 export const SEND = 'eth_sendRawTransaction';
+/** The sender reads receipts in either way, depending on how many of its transactions a block took. */
+export const READ_RECEIPTS = ['eth_getTransactionReceipt', 'eth_getBlockReceipts'];
 
 /** Options for a rig, one for each node. Hardhat has its own EVM, pool, replacement rule and gas search. */
 export const NODES = [
