@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { quantity } from '../../src/infrastructure/evm/rpc-schemas.js';
+import { systemClock } from '../../src/infrastructure/system-clock.js';
 import { refusal, startPool } from './rpc-support.js';
 
 /** No probe asks this, so its count shows where calls went. */
@@ -62,6 +63,19 @@ describe('failover', () => {
     await expect.poll(answerer).toBe(1);
     first.setView({});
     await expect.poll(answerer).toBe(0);
+  });
+
+  test('asks all endpoints for their heads at the same moment, however slowly one of them answered before', async () => {
+    const now = vi.spyOn(systemClock, 'now').mockReturnValue(100);
+    onTestFinished(() => now.mockRestore());
+    const { pool, proxies } = await startPool({ endpoints: 2, intervalMs: 1000 });
+    const answerLate = () => ask(pool).then(() => now.mockReturnValue(900));
+    proxies[1].inject({ method: 'eth_blockNumber', times: 1, before: answerLate });
+    await pool.verify();
+
+    now.mockReturnValue(1200);
+    await ask(pool);
+    await expect.poll(() => proxies.map((proxy) => proxy.count('eth_blockNumber'))).toEqual([2, 2]);
   });
 
   test("takes a revert as the chain's answer, and asks no other endpoint", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { maySearch } from '../../../src/domain/cctp/settling.js';
+import { maySearch, recheckAt } from '../../../src/domain/cctp/settling.js';
 import { mayFallBack, needsRequest, tryKeyOf } from '../../../src/domain/cctp/transfer.js';
 import { transition } from '../../../src/domain/cctp/transition.js';
 import { fromRow, toRow } from '../../../src/infrastructure/postgres/cctp/transfer-row.js';
@@ -185,6 +185,15 @@ describe('a paused xReserve', () => {
 });
 
 describe("someone else's settlement", () => {
+  it.for([
+    [0, POLICY.intervalMs],
+    [20 * MINUTE, 2 * MINUTE],
+    [2 * HOUR, 12 * MINUTE],
+    [DAY, 15 * MINUTE],
+  ])('that has not been final for %d ms is checked again after %d ms', ([age, pause]) => {
+    expect(recheckAt(T0 - age, T0, POLICY)).toBe(T0 + pause);
+  });
+
   const theirs = plan(fresh, SETTLED);
   const recheck = (settlement, headNumber) => searched(theirs, settlement, T0 + 9, headNumber, 'none');
 

@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { ADMIN_TOKEN, adminOf, scrape } from '../../support/admin.js';
 import { startFollowing } from '../../support/chains.js';
 import { forSuite } from '../../support/lifetime.js';
+import { afterMore } from '../../support/rig.js';
 import {
   bury,
   expectIndexed,
@@ -101,6 +102,26 @@ describe('a running follower', () => {
         [`indexer_tip_lag_blocks${labels}`]: 0,
         [`indexer_projection_lag_seconds${labels}`]: expect.any(Number),
       });
+  });
+
+  test('dates a reorg from the pass that first saw it, and not from the one that mended it', async () => {
+    const { a } = rig;
+    await a.dispatch(1002, '0x08');
+    await expectIndexed(rig, a);
+    const method = ['eth_getLogs', 'eth_getBlockReceipts'];
+    const fault = await unseen(a, async () => {
+      await a.anvil.reorg(1);
+      await a.dispatch(1002, '0x09');
+      return a.proxy.inject({ method, answer: 'reset' });
+    });
+    await fault.hit;
+    const firstFailure = Date.now();
+    await afterMore(5, () => fault.hits);
+    fault.clear();
+    await expectIndexed(rig, a);
+    const [newest] = await reorgsOf(rig.api, a);
+    expect(newest.fromBlock).toBe((await a.anvil.blockNumber()) - 1);
+    expect(Date.parse(newest.detectedAt)).toBeLessThanOrEqual(firstFailure);
   });
 
   test('makes one row of a delivery that is indexed before its dispatch', async () => {

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { graphql } from 'graphql';
-import { expect, onTestFinished, test } from 'vitest';
+import pg from 'pg';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { CutoverReader } from '../../../src/application/hyperlane/cutover-reader.js';
+import { outOfTime } from '../../../src/application/hyperlane/index-reader.js';
 import { PgIndexReader } from '../../../src/infrastructure/postgres/hyperlane/pg-index-reader.js';
 import { PgScraper } from '../../../src/infrastructure/postgres/hyperlane/pg-scraper.js';
 import { schema } from '../../../src/interfaces/graphql/schema.js';
@@ -198,4 +200,24 @@ test('a busy route to a chain that we do not follow still gives its few messages
   });
   await theirs.replace('message_view', [...rowsOf(THEIRS), ...unread]);
   expect(await noncesInFlight()).toEqual(inFlight);
+});
+
+test("counts a scraper that cannot list its domains in time as an outage, but not a caller's slow query", async () => {
+  const { url } = await createScraperDatabase();
+  const onOutage = vi.fn();
+  const scraper = new PgScraper(url, silentLog, onOutage);
+  onTestFinished(() => scraper.close());
+  const blocker = new pg.Client({ connectionString: url });
+  await blocker.connect();
+  onTestFinished(() => blocker.end());
+  await blocker.query('BEGIN READ WRITE; LOCK message_view');
+
+  const selection = {
+    ...{ relation: 'message_view', columns: ['nonce'], filter: { kind: 'and', of: [] } },
+    ...{ order: [], distinctOn: [], limit: 1, offset: 0, confirmations: 0 },
+  };
+  await expect(scraper.snapshot((select) => select(selection, 0))).rejects.toThrow(outOfTime());
+  expect(onOutage).not.toHaveBeenCalled();
+  await expect(scraper.domains()).rejects.toThrow(outOfTime());
+  expect(onOutage).toHaveBeenCalledOnce();
 });
