@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 
 /** Loaded only when a feature asks for them, or not installed at all. */
 const LEFT_OUT =
-  /^(@aws-sdk|@sqlite\.org|@opentelemetry|@nestjs\/(microservices|websockets|platform-express)|pino|pg-native|class-|swagger-ui-dist)/;
+  /^(@aws-sdk|@opentelemetry|@nestjs\/(microservices|websockets|platform-express)|pino|pg-native|class-|swagger-ui-dist)/;
 
 /** Each module keeps its own address, by which it finds its files. */
 const keepAddresses = {
@@ -28,27 +28,37 @@ const oneSwagger = {
   },
 };
 
+/** The bundle runs as the body of a function, where the entry point's shebang and top-level `await` would be errors. */
+const wrapEntryPoint = {
+  name: 'wrap-entry-point',
+  transform: {
+    filter: { id: resolve('dist/main.js') },
+    handler: (code) => `${code.replace(/^#!.*/, '').replace('const exitCode =', '(async () => { $&')}\n})();`,
+  },
+};
+
 /**
- * The built service in a few files. The suite starts it hundreds of times, and most of a start is Node finding some
- * thousands of modules. The demos, the commands and the first relays through each router run `dist/main.js` itself.
+ * The built service in one file. The suite starts it hundreds of times, and most of a start is Node finding and compiling
+ * some thousands of modules. The demos, the commands and the first relays through each router run `dist/main.js` itself.
  */
 export async function bundleService() {
-  const dir = resolve('node_modules/.cache/xrelay-bundle');
   await build({
     input: resolve('dist/main.js'),
     platform: 'node',
     external: LEFT_OUT,
-    plugins: [keepAddresses, oneSwagger],
+    plugins: [keepAddresses, oneSwagger, wrapEntryPoint],
     logLevel: 'silent',
     output: {
-      dir,
+      dir: 'node_modules/.cache/xrelay-bundle',
       cleanDir: true,
-      entryFileNames: '[name].mjs',
-      chunkFileNames: '[name]-[hash].mjs',
-      // A test's service lives for seconds, which is too short for V8's optimizer to repay the CPU that it takes.
-      banner: `import { setFlagsFromString as setV8Flags } from 'node:v8'; setV8Flags('--no-turbofan');`,
+      entryFileNames: 'service.cjs',
+      // Node 20 can keep compiled code only for CommonJS.
+      format: 'cjs',
+      strict: true,
+      dynamicImportInCjs: false,
+      codeSplitting: false,
       minify: { compress: false, mangle: false },
     },
   });
-  return resolve(dir, 'main.mjs');
+  return fileURLToPath(new URL('./run-bundle.js', import.meta.url));
 }
