@@ -39,3 +39,34 @@ test.for([
     expect((await search.run(transfer, { isSettled }, false)).settlement).toMatchObject({ blockNumber: 500, final });
   },
 );
+
+test.for([
+  { name: 'the transaction that replaced it', isSearchable: true, expected: { txHash: word(2), blockNumber: 560 } },
+  { name: 'no block as its own', isSearchable: false, expected: { txHash: null, blockNumber: 9000 } },
+])(
+  'with no old state, a settlement that a reorg took is not final, and has $name',
+  async ({ isSearchable, expected }) => {
+    const [head, topics] = [9000, [word(7)]];
+    async function isSettled(_rpc, block) {
+      if (block === head) return true;
+      throw new RpcRefusal('eth_call', 'missing trie node', { code: -32000, message: 'missing trie node' });
+    }
+    const replacement = { address: OTHER_ROUTER.router, topics, blockNumber: 560, transactionHash: word(2) };
+    const call = async (method) => (method === 'eth_blockNumber' ? head : isSearchable ? [replacement] : []);
+    const mined = { success: true, logs: [], inclusion: { blockNumber: 560, blockHash: word(560) } };
+    const chain = {
+      finalNumber: async () => 520,
+      receipt: async (txHash) => (txHash === word(2) ? mined : null),
+      readHash: async (number) => word(number),
+    };
+    const settler = {
+      filters: [{ address: OTHER_ROUTER.router, topics }],
+      isSettled,
+      read: () => ({ outcome: 'fallback' }),
+    };
+    const orphaned = aTransfer({ status: 'confirmed', ethTxHash: word(1), ethBlockNumber: 500, outcome: 'forwarded' });
+
+    const { settlement } = await new SettlementSearch({ call }, chain).run(orphaned, settler, true);
+    expect(settlement).toMatchObject({ ...expected, final: false });
+  },
+);

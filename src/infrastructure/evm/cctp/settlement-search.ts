@@ -164,8 +164,10 @@ export class SettlementSearch {
     let proof = ethTxHash ? await prove(ethTxHash) : null;
     let blockNumber = headNumber;
     let search: SearchResult['search'] = 'none';
-    if (!proof && ethBlockNumber && ethBlockNumber < headNumber && (await isSettledAt(ethBlockNumber)) !== false) {
-      blockNumber = ethBlockNumber;
+    if (!proof && ethBlockNumber && ethBlockNumber < headNumber) {
+      // If the known transaction is gone, a reorg may have moved the settlement, so only state can vouch for its block.
+      const stillHolds = (await isSettledAt(ethBlockNumber)) ?? ethTxHash === null;
+      if (stillHolds) blockNumber = ethBlockNumber;
     }
     if (!proof && maySearch) {
       const result = await this.finder.find({ filters: settler.filters, isSettledAt, prove }, blockNumber);
