@@ -69,7 +69,7 @@ describe('failover', () => {
     const now = vi.spyOn(systemClock, 'now').mockReturnValue(100);
     onTestFinished(() => now.mockRestore());
     const { pool, proxies } = await startPool({ endpoints: 2, intervalMs: 1000 });
-    const answerLate = () => ask(pool).then(() => now.mockReturnValue(900));
+    const answerLate = () => ask(pool).then(() => now.mockReturnValue(1100));
     proxies[1].inject({ method: 'eth_blockNumber', times: 1, before: answerLate });
     await pool.verify();
 

@@ -267,6 +267,8 @@ class MonitoredEndpoint {
   private async check(): Promise<void> {
     const { chainId, compareHeads, intervalMs } = this.options;
     const probeEveryMs = Math.max(intervalMs, 1000 / (PROBE_SHARE * this.endpoint.rate));
+    // All endpoints fall due on the same ticks. On a fast chain, the one that was asked a second earlier would seem to lag.
+    const lastTick = Math.floor(systemClock.now() / intervalMs) * intervalMs;
     try {
       if (!this.healthy || systemClock.now() - this.chainIdAt >= CHAIN_ID_TRUSTED_MS) {
         const actual = await this.endpoint.call('eth_chainId', [], count);
@@ -284,8 +286,6 @@ class MonitoredEndpoint {
       }
       this.healthy = true;
       this.problem = null;
-      // All endpoints fall due on the same ticks. On a fast chain, the one that was asked a second earlier would seem to lag.
-      const lastTick = Math.floor(systemClock.now() / intervalMs) * intervalMs;
       this.nextProbeAt = compareHeads ? lastTick + probeEveryMs : systemClock.now() + CHAIN_ID_TRUSTED_MS;
     } catch (error) {
       if (isThrottled(error) && this.healthy) this.nextProbeAt = systemClock.now() + probeEveryMs;
