@@ -38,8 +38,9 @@ const wrapEntryPoint = {
 };
 
 /**
- * The built service in one file. The suite starts it hundreds of times, and most of a start is Node finding and compiling
- * some thousands of modules. The demos, the commands and the first relays through each router run `dist/main.js` itself.
+ * Puts the built service in one file, and gives the path of the script that runs it. The suite starts the service hundreds
+ * of times, and most of a start is Node finding and compiling some thousands of modules. The demos and `selftest` cannot
+ * run from the bundle. They, most commands and the first relays through each router are tested on `dist/main.js` itself.
  */
 export async function bundleService() {
   await build({
