@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { afterSearch, maySearch } from '../../src/domain/cctp/settling.js';
 import { SettlementFinder, SettlementSearch } from '../../src/infrastructure/evm/cctp/settlement-search.js';
 import { RpcRefusal } from '../../src/infrastructure/evm/rpc-error.js';
-import { aTransfer, OTHER_ROUTER, word } from '../domain/cctp/builders.js';
+import { toRow } from '../../src/infrastructure/postgres/cctp/transfer-row.js';
+import { aTransfer, HOUR, OTHER_ROUTER, T0, word } from '../domain/cctp/builders.js';
 
 test.for([
   { widest: 1000, windows: 32 },
@@ -40,33 +42,47 @@ test.for([
   },
 );
 
-test.for([
-  { name: 'the transaction that replaced it', isSearchable: true, expected: { txHash: word(2), blockNumber: 560 } },
-  { name: 'no block as its own', isSearchable: false, expected: { txHash: null, blockNumber: 9000 } },
-])(
-  'with no old state, a settlement that a reorg took is not final, and has $name',
-  async ({ isSearchable, expected }) => {
-    const [head, topics] = [9000, [word(7)]];
+describe('with no old state, when the settling transaction in block 500 has no receipt', () => {
+  const POLICY = { intervalMs: 2000, confirmations: 1 };
+  const [ORPHAN, REPLACEMENT, HEAD] = [word(1), word(2), 9000];
+
+  /** Gives a function that checks the transfer once more, an hour later, with this block final. */
+  function startChecking({ isSearchable }) {
+    const filter = { address: OTHER_ROUTER.router, topics: [word(7)] };
+    const logs = isSearchable ? [{ ...filter, blockNumber: 560, transactionHash: REPLACEMENT }] : [];
+    const mined = { success: true, logs: [], inclusion: { blockNumber: 560, blockHash: word(560) } };
+    const rpc = { call: async (method) => (method === 'eth_blockNumber' ? HEAD : logs) };
     async function isSettled(_rpc, block) {
-      if (block === head) return true;
+      if (block === HEAD) return true;
       throw new RpcRefusal('eth_call', 'missing trie node', { code: -32000, message: 'missing trie node' });
     }
-    const replacement = { address: OTHER_ROUTER.router, topics, blockNumber: 560, transactionHash: word(2) };
-    const call = async (method) => (method === 'eth_blockNumber' ? head : isSearchable ? [replacement] : []);
-    const mined = { success: true, logs: [], inclusion: { blockNumber: 560, blockHash: word(560) } };
-    const chain = {
-      finalNumber: async () => 520,
-      receipt: async (txHash) => (txHash === word(2) ? mined : null),
-      readHash: async (number) => word(number),
+    const settler = { filters: [filter], isSettled, read: () => ({ outcome: 'fallback' }) };
+    let transfer = aTransfer({ status: 'confirmed', ethTxHash: ORPHAN, ethBlockNumber: 500, outcome: 'forwarded' });
+    let now = T0;
+    return async (finalNumber) => {
+      now += HOUR;
+      const chain = {
+        finalNumber: async () => finalNumber,
+        receipt: async (txHash) => (txHash === REPLACEMENT ? mined : null),
+        readHash: async (number) => word(number),
+      };
+      const found = await new SettlementSearch(rpc, chain).run(transfer, settler, maySearch(transfer, now, POLICY));
+      transfer = afterSearch(transfer, found, now, POLICY);
+      return toRow(transfer);
     };
-    const settler = {
-      filters: [{ address: OTHER_ROUTER.router, topics }],
-      isSettled,
-      read: () => ({ outcome: 'fallback' }),
-    };
-    const orphaned = aTransfer({ status: 'confirmed', ethTxHash: word(1), ethBlockNumber: 500, outcome: 'forwarded' });
+  }
 
-    const { settlement } = await new SettlementSearch({ call }, chain).run(orphaned, settler, true);
-    expect(settlement).toMatchObject({ ...expected, final: false });
-  },
-);
+  test('it stands until that block is final, and then gives way to the one that replaced it', async () => {
+    const check = startChecking({ isSearchable: true });
+    expect(await check(499)).toMatchObject({ ethTxHash: ORPHAN, outcome: 'forwarded', finalized: false });
+    expect(await check(520)).toMatchObject({ ethTxHash: REPLACEMENT, outcome: 'fallback', finalized: false });
+    expect(await check(560)).toMatchObject({ ethTxHash: REPLACEMENT, finalized: true, dueAt: null });
+  });
+
+  test('it is forgotten if none can be found, and the transfer is final with the block that showed it settled', async () => {
+    const check = startChecking({ isSearchable: false });
+    expect(await check(520)).toMatchObject({ status: 'confirmed', ethTxHash: null, outcome: null, finalized: false });
+    for (let hour = 0; hour < 6; hour++) expect(await check(HEAD - 1)).toMatchObject({ finalized: false });
+    expect(await check(HEAD)).toMatchObject({ ethTxHash: null, finalized: true, dueAt: null });
+  });
+});

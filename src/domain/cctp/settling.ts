@@ -60,13 +60,16 @@ export function afterSearch(before: Transfer, found: SearchResult, now: number, 
 
 function settledByAnother(transfer: Transfer, found: Settlement, now: number, policy: RelayPolicy): Transfer {
   const known = transfer.state.kind === 'settled' ? transfer.state : null;
-  // A search that finds no transaction hash does not erase the hash that an earlier search found.
-  const best = found.txHash === null && known?.settlement.txHash ? known.settlement : found;
+  const unproven = found.txHash === null && known?.settlement.txHash ? known.settlement : null;
+  // A search that finds no transaction erases the known one only if it also puts the settlement in a later block.
+  const hasMoved = unproven?.final === false && (found.blockNumber ?? 0) > (unproven.blockNumber ?? Infinity);
+  const best = unproven && !hasMoved ? unproven : found;
+  const searches = hasMoved ? 0 : transfer.searches;
   const final = found.final || known?.settlement.final === true;
-  const isStillSearched = best.txHash === null && policy.intervalMs * 4 ** transfer.searches < HOUR_MS;
+  const isStillSearched = best.txHash === null && policy.intervalMs * 4 ** searches < HOUR_MS;
   const state = settledBy(null, transfer, { ...best, final }, now);
   const recheck = final && !isStillSearched ? null : recheckAt(known?.confirmedAt ?? null, now, policy);
-  return dueAgain({ ...transfer, lastError: null }, state, recheck);
+  return dueAgain({ ...transfer, searches, lastError: null }, state, recheck);
 }
 
 export function settledBy(key: string | null, transfer: Transfer, found: Settlement, now: number): Settled {

@@ -165,9 +165,9 @@ export class SettlementSearch {
     let blockNumber = headNumber;
     let search: SearchResult['search'] = 'none';
     if (!proof && ethBlockNumber && ethBlockNumber < headNumber) {
-      // If the known transaction is gone, a reorg may have moved the settlement, so only state can vouch for its block.
-      const stillHolds = (await isSettledAt(ethBlockNumber)) ?? ethTxHash === null;
-      if (stillHolds) blockNumber = ethBlockNumber;
+      // A new receipt may be missing because the node lags. One that is missing from a final block was probably reorged.
+      const isReceiptLost = ethTxHash !== null && ethBlockNumber <= finalNumber;
+      if ((await isSettledAt(ethBlockNumber)) ?? !isReceiptLost) blockNumber = ethBlockNumber;
     }
     if (!proof && maySearch) {
       const result = await this.finder.find({ filters: settler.filters, isSettledAt, prove }, blockNumber);
