@@ -44,9 +44,9 @@ test.for([
 
 describe('with no old state, when the settling transaction in block 500 has no receipt', () => {
   const POLICY = { intervalMs: 2000, confirmations: 1 };
-  const [ORPHAN, REPLACEMENT, HEAD] = [word(1), word(2), 9000];
+  const [KNOWN, REPLACEMENT, HEAD] = [word(1), word(2), 9000];
 
-  /** Gives a function that checks the transfer once more, an hour later, with this block final. */
+  /** Gives a function that checks the transfer once more, an hour later, with this block final and this transaction mined. */
   function startChecking({ isSearchable }) {
     const filter = { address: OTHER_ROUTER.router, topics: [word(7)] };
     const logs = isSearchable ? [{ ...filter, blockNumber: 560, transactionHash: REPLACEMENT }] : [];
@@ -57,13 +57,13 @@ describe('with no old state, when the settling transaction in block 500 has no r
       throw new RpcRefusal('eth_call', 'missing trie node', { code: -32000, message: 'missing trie node' });
     }
     const settler = { filters: [filter], isSettled, read: () => ({ outcome: 'fallback' }) };
-    let transfer = aTransfer({ status: 'confirmed', ethTxHash: ORPHAN, ethBlockNumber: 500, outcome: 'forwarded' });
+    let transfer = aTransfer({ status: 'confirmed', ethTxHash: KNOWN, ethBlockNumber: 500, outcome: 'forwarded' });
     let now = T0;
-    return async (finalNumber) => {
+    return async (finalNumber, minedHash = REPLACEMENT) => {
       now += HOUR;
       const chain = {
         finalNumber: async () => finalNumber,
-        receipt: async (txHash) => (txHash === REPLACEMENT ? mined : null),
+        receipt: async (txHash) => (txHash === minedHash ? mined : null),
         readHash: async (number) => word(number),
       };
       const found = await new SettlementSearch(rpc, chain).run(transfer, settler, maySearch(transfer, now, POLICY));
@@ -74,13 +74,23 @@ describe('with no old state, when the settling transaction in block 500 has no r
 
   test('it stands until that block is final, and then gives way to the one that replaced it', async () => {
     const check = startChecking({ isSearchable: true });
-    expect(await check(499)).toMatchObject({ ethTxHash: ORPHAN, outcome: 'forwarded', finalized: false });
+    expect(await check(499)).toMatchObject({ ethTxHash: KNOWN, outcome: 'forwarded', finalized: false });
     expect(await check(520)).toMatchObject({ ethTxHash: REPLACEMENT, outcome: 'fallback', finalized: false });
     expect(await check(560)).toMatchObject({ ethTxHash: REPLACEMENT, finalized: true, dueAt: null });
   });
 
+  test('it is kept if the receipt is back at the next check', async () => {
+    const check = startChecking({ isSearchable: false });
+    expect(await check(520)).toMatchObject({ ethTxHash: KNOWN, finalized: false });
+    // The transaction turns up in block 560, and is then missed once more.
+    expect(await check(520, KNOWN)).toMatchObject({ ethTxHash: KNOWN, finalized: false });
+    expect(await check(560)).toMatchObject({ ethTxHash: KNOWN, finalized: false });
+    expect(await check(560, KNOWN)).toMatchObject({ ethTxHash: KNOWN, finalized: true, dueAt: null });
+  });
+
   test('it is forgotten if none can be found, and the transfer is final with the block that showed it settled', async () => {
     const check = startChecking({ isSearchable: false });
+    expect(await check(520)).toMatchObject({ ethTxHash: KNOWN, finalized: false });
     expect(await check(520)).toMatchObject({ status: 'confirmed', ethTxHash: null, outcome: null, finalized: false });
     for (let hour = 0; hour < 6; hour++) expect(await check(HEAD - 1)).toMatchObject({ finalized: false });
     expect(await check(HEAD)).toMatchObject({ ethTxHash: null, finalized: true, dueAt: null });

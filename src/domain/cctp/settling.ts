@@ -35,11 +35,16 @@ export function maySearch({ state, searches }: Transfer, now: number, policy: Re
 
 export function afterSearch(before: Transfer, found: SearchResult, now: number, policy: RelayPolicy): Transfer {
   const { settlement, headNumber, search } = found;
-  const searches =
-    search === 'exhausted' ? NO_MORE_SEARCHES : before.searches + Number(search === 'made' && !settlement?.txHash);
-  const transfer = { ...before, searches };
+  const searchesInVain = search === 'exhausted' ? NO_MORE_SEARCHES : before.searches + Number(search === 'made');
+  const transfer = { ...before, searches: settlement?.txHash ? 0 : searchesInVain };
   const state = stateBehindSearch(transfer);
   if (state.kind === 'settled') {
+    if (settlement && hasMoved(state.settlement, settlement)) {
+      // One failed read must not erase a true transaction, so it is forgotten only if the check before missed it too.
+      return before.searches > 0
+        ? settledByAnother({ ...transfer, searches: 0, state: { ...state, settlement } }, settlement, now, policy)
+        : dueAgain({ ...transfer, searches: 1 }, state, recheckAt(state.confirmedAt, now, policy));
+    }
     if (settlement) return settledByAnother(transfer, settlement, now, policy);
     // A node that has not reached the settling block cannot say that it is gone.
     const isGone = !state.settlement.final && headNumber >= (state.settlement.blockNumber ?? 0);
@@ -58,18 +63,21 @@ export function afterSearch(before: Transfer, found: SearchResult, now: number, 
     : waitInPlace({ ...transfer, state }, 'settlement', null, now, policy);
 }
 
+/** Says whether a check has lost the known transaction, and can vouch for the settlement only in a later block. */
+function hasMoved(known: Settlement, found: Settlement): boolean {
+  const isLost = known.txHash !== null && !known.final && found.txHash === null;
+  return isLost && (found.blockNumber ?? 0) > (known.blockNumber ?? Infinity);
+}
+
 function settledByAnother(transfer: Transfer, found: Settlement, now: number, policy: RelayPolicy): Transfer {
   const known = transfer.state.kind === 'settled' ? transfer.state : null;
-  const unproven = found.txHash === null && known?.settlement.txHash ? known.settlement : null;
-  // A search that finds no transaction erases the known one only if it also puts the settlement in a later block.
-  const hasMoved = unproven?.final === false && (found.blockNumber ?? 0) > (unproven.blockNumber ?? Infinity);
-  const best = unproven && !hasMoved ? unproven : found;
-  const searches = hasMoved ? 0 : transfer.searches;
+  // A search that finds no transaction hash does not erase the hash that an earlier search found.
+  const best = found.txHash === null && known?.settlement.txHash ? known.settlement : found;
   const final = found.final || known?.settlement.final === true;
-  const isStillSearched = best.txHash === null && policy.intervalMs * 4 ** searches < HOUR_MS;
+  const isStillSearched = best.txHash === null && policy.intervalMs * 4 ** transfer.searches < HOUR_MS;
   const state = settledBy(null, transfer, { ...best, final }, now);
   const recheck = final && !isStillSearched ? null : recheckAt(known?.confirmedAt ?? null, now, policy);
-  return dueAgain({ ...transfer, searches, lastError: null }, state, recheck);
+  return dueAgain({ ...transfer, lastError: null }, state, recheck);
 }
 
 export function settledBy(key: string | null, transfer: Transfer, found: Settlement, now: number): Settled {
