@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Transaction } from 'ethers';
 import { expect, test } from 'vitest';
 import { ACCOUNTS } from '../../../sandbox/addresses.js';
@@ -5,9 +6,14 @@ import { toBytes32 } from '../../../sandbox/messages.js';
 import { startRig } from '../../support/rig.js';
 
 test('a burst to a distant node is rehearsed call by call, estimated once, and read back from its block', async () => {
-  const { world, proxy, api, expectRelayedOnce } = await startRig({ SUBMITTER_POLL_INTERVAL_MS: '2000' });
+  const intervalMs = 2000;
+  const { world, proxy, api, expectRelayedOnce } = await startRig({ SUBMITTER_POLL_INTERVAL_MS: String(intervalMs) });
   const first = [world.fabricate(), world.fabricate()];
-  for (const burn of first) await api.relay(burn);
+  await api.relay(first[0]);
+  // A router's first relay fills empty storage, and costs too much to stand for others. The second is estimated anew
+  // only once an interval has passed.
+  await sleep(intervalMs);
+  await api.relay(first[1]);
   await world.ethereum.setAutomine(false);
   proxy.setPlan({ latencyMs: 100 });
   proxy.clearRecords();
